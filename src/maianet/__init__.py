@@ -1,0 +1,39 @@
+"""Fuse a thermal and a visible picture of one scene into one."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from maianet.errors import (
+    AlignmentError,
+    InputError,
+    MaianetError,
+    MissingExtraError,
+    ModelError,
+    OutputError,
+)
+
+if TYPE_CHECKING:
+    from maianet.fuser import Fuser, fuse
+
+__all__ = [
+    "AlignmentError",
+    "Fuser",
+    "InputError",
+    "MaianetError",
+    "MissingExtraError",
+    "ModelError",
+    "OutputError",
+    "fuse",
+]
+
+# Imported on first use, so that a command loads only the libraries that it needs.
+_HOMES = {
+    "Fuser": "maianet.fuser",
+    "fuse": "maianet.fuser",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'maianet' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,1 @@
+"""The steps between an aligned pair and the finished picture."""

@@ -1,0 +1,1 @@
+"""Reading and writing: pictures, camera files, video, GeoTIFF and folders of pairs."""

@@ -1,0 +1,1 @@
+"""The steps put together for a folder, a video or a comparison. Nothing here prints."""

@@ -1,0 +1,1 @@
+"""The PyTorch modules, named as in the paper."""

@@ -1,0 +1,1 @@
+"""Training, and turning a trained network into a model file."""
