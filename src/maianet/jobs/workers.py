@@ -1,0 +1,76 @@
+"""Running one function over many items, on this machine's cores or on a Dask cluster."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from maianet.errors import InputError, MaianetError, needs_extra
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 10
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_each(
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    scheduler: str | None = None,
+    workers: int | None = None,
+) -> Iterator[tuple[Item, Result | MaianetError]]:
+    """Yield every item, in order, with `work(item)` or with the `MaianetError` that it raised.
+
+    `work` runs in `workers` threads (one a core by default), or on the Dask cluster at `scheduler`.
+    There it must be picklable, paths must be absolute, and it may run twice if a worker dies.
+    """
+    attempt = partial(_attempt, work)
+    if scheduler is not None:
+        yield from _on_cluster(attempt, items, scheduler)
+        return
+    # Threads suffice: the codecs, OpenCV, NumPy and ONNX Runtime all release the interpreter lock.
+    with ThreadPoolExecutor(workers or cores()) as pool:
+        try:
+            yield from zip(items, pool.map(attempt, items), strict=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _attempt(work: Callable[[Item], Result], item: Item) -> Result | MaianetError:
+    try:
+        return work(item)
+    except MaianetError as error:
+        return error.with_traceback(None)  # its frames would keep the item's pictures in memory
+
+
+def _on_cluster(
+    attempt: Callable[[Item], Result | MaianetError], items: Sequence[Item], scheduler: str
+) -> Iterator[tuple[Item, Result | MaianetError]]:
+    with needs_extra("cluster"):
+        from concurrent.futures import CancelledError
+
+        from distributed import Client, KilledWorker
+
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{scheduler}: no Dask scheduler answers there. Give the address that "
+            "`dask scheduler` printed, such as tcp://HOST:8786."
+        ) from error
+    with client:
+        for item, future in zip(items, client.map(attempt, items, pure=False), strict=True):
+            try:
+                yield item, future.result()
+            except KilledWorker:
+                yield item, MaianetError(f"{item}: its workers died. Give them more memory.")
+            except CancelledError as error:
+                raise MaianetError(
+                    f"{scheduler}: the scheduler was lost. Restart it and run the command again."
+                ) from error
