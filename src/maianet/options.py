@@ -1,0 +1,40 @@
+"""Everything that decides what a fused picture looks like."""
+
+import math
+import os
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from maianet.alignment.policy import Align
+from maianet.errors import InputError
+from maianet.fusion.catalogue import DEFAULT_MODEL
+
+Extent = Literal["full", "overlap"]
+Style = Literal["natural", "heat", "edges"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `Fuser`, which are those of `maianet fuse`. See docs/python.md."""
+
+    model: str | os.PathLike[str] = DEFAULT_MODEL
+    device: str = "cpu"
+    threads: int | None = None
+    precision: str = "auto"
+    align: Align = None
+    extent: Extent = "full"
+    style: Style = "natural"
+    palette: str | None = None
+    colour_bar: bool = False
+    range: tuple[float, float] | None = None
+    range_counts: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in (("extent", get_args(Extent)), ("style", get_args(Style))):
+            if (value := getattr(self, name)) not in choices:
+                raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
+        if self.range and self.range_counts:
+            raise InputError("Give --range or --range-counts, not both.")
+        ends = self.range or self.range_counts
+        if ends and not (len(ends) == 2 and -math.inf < ends[0] < ends[1] < math.inf):
+            raise InputError(f"A range is two numbers, the lower first. Got {ends}.")
