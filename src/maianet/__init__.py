@@ -14,6 +14,7 @@ from maianet.errors import (
 
 if TYPE_CHECKING:
     from maianet.fuser import Fuser, fuse
+    from maianet.metrics.scoring import evaluate
 
 __all__ = [
     "AlignmentError",
@@ -23,12 +24,14 @@ __all__ = [
     "MissingExtraError",
     "ModelError",
     "OutputError",
+    "evaluate",
     "fuse",
 ]
 
 # Imported on first use, so that a command loads only the libraries that it needs.
 _HOMES = {
     "Fuser": "maianet.fuser",
+    "evaluate": "maianet.metrics.scoring",
     "fuse": "maianet.fuser",
 }
 
