@@ -15,10 +15,12 @@ from maianet.errors import (
 if TYPE_CHECKING:
     from maianet.fuser import Fuser, fuse
     from maianet.metrics.scoring import evaluate
+    from maianet.io.infrared import Infrared, read_infrared
 
 __all__ = [
     "AlignmentError",
     "Fuser",
+    "Infrared",
     "InputError",
     "MaianetError",
     "MissingExtraError",
@@ -26,6 +28,7 @@ __all__ = [
     "OutputError",
     "evaluate",
     "fuse",
+    "read_infrared",
 ]
 
 # Imported on first use, so that a command loads only the libraries that it needs.
@@ -33,6 +36,8 @@ _HOMES = {
     "Fuser": "maianet.fuser",
     "evaluate": "maianet.metrics.scoring",
     "fuse": "maianet.fuser",
+    "Infrared": "maianet.io.infrared",
+    "read_infrared": "maianet.io.infrared",
 }
 
 
