@@ -20,6 +20,8 @@ _BULK, _STRAYS = 0.005, 0.00005
 _HEADROOM = 0.25
 """How far past the bulk, as a share of its width, the span reaches for small hot or cold things."""
 _LEAST_DEGREES = 2.0
+_SKY, _BELOW_AMBIENT = -20.0, 15.0
+"""A clear sky can read as -60 °C and take up most levels, so the span stops short of it."""
 _FILLS = (0, 65535, -9999, -10000, -32767, -32768)
 """Values that stand for "no data" in borders and holes."""
 
@@ -87,9 +89,12 @@ def find_span(infrared: Infrared | Pixels) -> Span:
     (low, high), (lowest, highest) = ends(_BULK), ends(_STRAYS)
     room = _HEADROOM * (high - low) or math.inf
     low, high = max(lowest, low - room), min(highest, high + room)
+    ambient = float(sample[sample.size // 2])
+    if celsius:
+        low = max(low, min(_SKY, ambient - _BELOW_AMBIENT))
     least = _LEAST_DEGREES if celsius else 0 if low < high else 1e-3 * max(abs(low), 1)
     short = max(least - (high - low), 0) / 2
-    return Span(low - short, high + short, celsius, float(sample[sample.size // 2]))
+    return Span(low - short, high + short, celsius, ambient)
 
 
 def join_spans(spans: Iterable[Span]) -> Span:
@@ -104,7 +109,7 @@ def join_spans(spans: Iterable[Span]) -> Span:
 
 
 def _as_bytes(infrared: Infrared) -> Picture | None:
-    """The 8-bit picture that this is, in whatever number type. Whole degrees span too few levels."""
+    """The 8-bit picture that this is, in any number type. Whole degrees span too few levels."""
     counts = infrared.counts
     if infrared.camera:
         return None

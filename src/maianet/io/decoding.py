@@ -24,6 +24,8 @@ Pixels = NDArray[Any]
 MAX_PIXELS = 170_000_000
 SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".webp"})
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+DAMAGED_EXIF = (SyntaxError, ValueError, TypeError, OSError, struct.error)
+"""What Pillow raises for it. The picture is of use all the same."""
 
 # Opening by plug-in spares importing all the others, and Pillow's own, lower, size guard.
 _PLUGINS = {rb"\x89PNG": "Png", rb"\xff\xd8\xff": "Jpeg", rb"RIFF....WEBP": "WebP", rb"BM": "Bmp"}
@@ -124,7 +126,7 @@ def orientation_of(image: Image.Image) -> int:
     """The EXIF orientation, 1 to 8. An absent or unreadable one counts as 1."""
     try:
         orientation = image.getexif().get(ExifTags.Base.Orientation)
-    except (SyntaxError, ValueError, struct.error):
+    except DAMAGED_EXIF:
         return 1
     return int(orientation) if orientation in range(1, 9) else 1
 

@@ -14,7 +14,7 @@ from PIL.ExifTags import Base
 from maianet.arrays import Picture
 from maianet.errors import OutputError
 from maianet.io.atomic import write_bytes
-from maianet.io.metadata import Metadata
+from maianet.io.metadata import Metadata, portable_exif
 from maianet.io.outputs import mark
 
 _Marker = Callable[[int], bytes]
@@ -81,8 +81,9 @@ def _jpeg(picture: Picture, metadata: Metadata, marker: _Marker) -> bytes:
 
 def _tiff(picture: Picture, metadata: Metadata, marker: _Marker) -> bytes:
     """Uncompressed, as Pillow cannot write GPS tags into a compressed one."""
-    tags = Image.Exif()
-    tags.load(metadata.exif)
+    stored = Image.Exif()
+    stored.load(metadata.exif)
+    tags = portable_exif(stored)
     tags[Base.ProcessingSoftware] = marker(0).decode()
     if metadata.xmp:
         tags[Base.XMLPacket] = metadata.xmp

@@ -4,11 +4,12 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-from maianet.io.decoding import TIFF_SIGNATURES, open_image, reading
+from maianet.io.decoding import DAMAGED_EXIF, TIFF_SIGNATURES, open_image, reading
 
 # Of the first directory only these describe the scene; the rest describe how it was stored.
 _KEPT = (
@@ -19,7 +20,7 @@ _KEPT = (
     *(Base.UniqueCameraModel, Base.CameraSerialNumber, Base.DateTimeOriginal),
 )
 # A maker note holds previews, and offsets that break when it moves.
-_STALE_EXIF = (
+_STALE = (
     *(Base.ExifImageWidth, Base.ExifImageHeight, Base.SubjectLocation, 0x9214),
     *(Base.MakerNote, Base.CompressedBitsPerPixel, IFD.Interop, 0xEA1C, 0xEA1D),
 )
@@ -59,20 +60,43 @@ def read_metadata(path: Path, strip: bool = False) -> Metadata:
         profile = profile if profile[16:20] == b"RGB " else b""
         if strip:
             return Metadata(profile=profile)
-        exif = b""
-        with suppress(Exception):
-            exif = _fresh_exif(image.getexif())
-        xmp = re.sub(_STALE_XMP, b"", image.info.get("xmp") or b"", flags=re.DOTALL)
-        return Metadata(exif, re.sub(rb"\s{200,}", b"\n", xmp).rstrip(b"\0"), profile)
+        if image.format == "PNG" and _has_text_after_pixels(file.read()):
+            image.load()
+        xmp = image.info.get("xmp") or b""
+        xmp = re.sub(_STALE_XMP, b"", xmp.encode() if isinstance(xmp, str) else xmp, flags=re.S)
+        xmp = re.sub(rb"\s{200,}", b"\n", xmp).rstrip(b"\0")
+        try:
+            # Not the PNG plug-in's own method, which decodes all the pixels first.
+            exif = portable_exif(Image.Image.getexif(image))
+        except DAMAGED_EXIF:
+            return Metadata(b"", xmp, profile)
+        return Metadata(exif.tobytes() if exif else b"", xmp, profile)
 
 
-def _fresh_exif(old: Image.Exif) -> bytes:
+def portable_exif(old: Image.Exif) -> Image.Exif:
+    """The tags that hold for any picture of the same scene, in a form that Pillow writes back."""
     new = Image.Exif()
-    new.update({tag: old[tag] for tag in _KEPT if tag in old})
+    new.update(_writable({tag: old[tag] for tag in _KEPT if tag in old}))
     for directory in (IFD.Exif, IFD.GPSInfo):
-        tags = {
-            tag: value for tag, value in old.get_ifd(directory).items() if tag not in _STALE_EXIF
-        }
-        if tags:
+        tags = {tag: value for tag, value in old.get_ifd(directory).items() if tag not in _STALE}
+        if tags := _writable(tags, directory):
             new[directory] = tags
-    return new.tobytes() if new else b""
+    return new
+
+
+def _writable(tags: dict[int, Any], directory: int | None = None) -> dict[int, Any]:
+    """Without the tags that a camera filled in against the standard, so that the rest survive."""
+    kept = {}
+    for tag, value in tags.items():
+        if isinstance(value, str) and not value.isascii():
+            value = value.encode("latin-1")  # The bytes as stored; Pillow would write "?".
+        with suppress(Exception):
+            trial = Image.Exif()
+            trial.update({directory: {tag: value}} if directory else {tag: value})
+            if value not in (b"", ()) and trial.tobytes():
+                kept[tag] = value
+    return kept
+
+
+def _has_text_after_pixels(rest: bytes) -> bool:
+    return any(kind in rest for kind in (b"eXIf", b"XML:com.adobe.xmp", b"Raw profile type"))

@@ -6,19 +6,24 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from maianet.errors import InputError
 from maianet.io.decoding import SUFFIXES
-from maianet.io.dji_card import dji_shots
+from maianet.io.dji_card import dji_shots, is_dji_photo
 from maianet.io.outputs import is_ours, same_file
 
 _INFRARED = frozenset({"ir", "infrared", "inf", "thermal", "therm", "tir", "lwir", "t"})
 _VISIBLE = frozenset({"vi", "vis", "visible", "visual", "rgb", "color", "colour", "v"})
+_MARKS = _INFRARED | _VISIBLE
 _DERIVED = frozenset({"fused", "fusion", "fuse", "f", "result", "mask", "label", "seg", "gt"})
-_MARKS = _INFRARED | _VISIBLE | _DERIVED
-_SYSTEM_FOLDERS = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"})
+_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
+_WORD = re.compile(r"\d+|[A-Z]+(?=[A-Z][a-z]{2})|[A-Z]*[^\W\dA-Z_]+|[A-Z]+")
+
+_Files = dict[PurePosixPath, Path]
+_Group = tuple[list[PurePosixPath], list[PurePosixPath]]
 
 
 class Pair(NamedTuple):
@@ -45,18 +50,19 @@ class Pairing:
 
 def pair_folders(infrared: Path, visible: Path | None = None, skip: Path | None = None) -> Pairing:
     """Pair two folders, or one that holds both kinds. `skip` is the output folder, never read."""
+
+    def inputs(folder: Path, other: Path | None) -> _Files:
+        files = list_pictures(folder, [skip, other])
+        if skip and same_file(folder, skip):
+            files = {name: path for name, path in files.items() if not is_ours(path)}
+        if not files:
+            raise _no_pictures(folder)
+        return files
+
     if visible is None or same_file(infrared, visible):
-        files = {
-            name: path
-            for name, path in list_pictures(infrared, [skip]).items()
-            if not is_ours(path)
-        }
-        pairing = _pair_card(files)
+        pairing = _pair_card(inputs(infrared, None))
     else:
-        sides = list_pictures(infrared, [skip, visible]), list_pictures(visible, [skip, infrared])
-        if not sides[1]:
-            raise _no_pictures(visible)
-        pairing = _pair_sides(*sides)
+        pairing = _pair_sides(inputs(infrared, visible), inputs(visible, infrared))
     if not pairing.pairs and not pairing.problems:
         raise _no_pictures(infrared)
     return _without_clashes(pairing)
@@ -67,18 +73,21 @@ def find_partners(pairs: Iterable[Pair], folder: Path) -> tuple[dict[str, Path],
     wanted = {PurePosixPath(f"{pair.name}.png"): pair for pair in pairs}
     files = list_pictures(folder)
     partners, problems = {}, []
-    for names, others in _match(wanted, files):
+    for names, others in _match(wanted, files, _MARKS | _DERIVED):
         if len(names) == len(others) == 1:
             partners[wanted[names[0]].name] = files[others[0]]
             continue
         choice = " or ".join(other.name for other in others)
-        cause = f"could be {choice}. Rename or remove one" if others else "has no picture"
+        cause = f"could be {choice}. Rename or remove one" if others else "is missing"
         problems += [f"{folder}: {wanted[name].name} {cause}." for name in names]
     return partners, problems
 
 
 def list_pictures(folder: Path, skip: Iterable[Path | None] = ()) -> dict[PurePosixPath, Path]:
-    """The pictures in and below `folder` by their path under it, less hidden files and `skip`."""
+    """The pictures in and below `folder` by their path under it, 2 before 10.
+
+    Hidden files and the folders in `skip` are left out.
+    """
 
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: cannot be read as a folder ({error.strerror}).")
@@ -86,7 +95,7 @@ def list_pictures(folder: Path, skip: Iterable[Path | None] = ()) -> dict[PurePo
     seen = {os.path.realpath(path) for path in (folder, *skip) if path}
     found = {}
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        below = sorted(set(folders) - _SYSTEM_FOLDERS)
+        below = sorted(set(folders) - _SYSTEM_FOLDERS, key=_natural)
         folders.clear()
         for name in below:
             real = os.path.realpath(Path(parent, name))
@@ -94,14 +103,10 @@ def list_pictures(folder: Path, skip: Iterable[Path | None] = ()) -> dict[PurePo
                 seen.add(real)
                 folders.append(name)
         under = PurePosixPath(*Path(parent).relative_to(folder).parts)
-        for name in sorted(names):
+        for name in sorted(names, key=_natural):
             if not name.startswith(".") and PurePosixPath(name).suffix.lower() in SUFFIXES:
                 found[under / name] = Path(parent, name)
     return found
-
-
-_Files = dict[PurePosixPath, Path]
-_Group = tuple[list[PurePosixPath], list[PurePosixPath]]
 
 
 def _pair_sides(infrared: _Files, visible: _Files) -> Pairing:
@@ -121,16 +126,16 @@ def _pair_sides(infrared: _Files, visible: _Files) -> Pairing:
 
 def _pair_card(files: _Files) -> Pairing:
     pairing = _take_dji_shots(files, files)
-    sides = [
-        {name: path for name, path in files.items() if marks & set(_words(name.stem))}
-        for marks in (_INFRARED, _VISIBLE)
-    ]
-    both = sides[0].keys() & sides[1].keys()
-    for thermals, photos in _match(*(sorted(side.keys() - both) for side in sides)):
+    for name in list(filter(is_dji_photo, files)):
+        pairing.problems.append(f"{files.pop(name)}: no _T picture has this number and time.")
+    thermal = {name: _last_mark(name) in _INFRARED for name in files if _last_mark(name)}
+    sides = [name for name in thermal if thermal[name]], [n for n in thermal if not thermal[n]]
+    for thermals, photos in _match(*sides):
         if len(thermals) == len(photos) == 1:
-            name = _result_name(thermals[0], photos[0])
-            pairing.pairs.append(Pair(name, files.pop(thermals[0]), files.pop(photos[0])))
-    pairing.pairs += [Pair(str(name.with_suffix("")), path, None) for name, path in files.items()]
+            result = _result_name(thermals[0], photos[0])
+            pairing.pairs.append(Pair(result, files.pop(thermals[0]), files.pop(photos[0])))
+    alone = {name: path for name, path in files.items() if not is_ours(path)}
+    pairing.pairs += [Pair(str(name.with_suffix("")), path, None) for name, path in alone.items()]
     return pairing
 
 
@@ -145,13 +150,15 @@ def _take_dji_shots(infrared: _Files, visible: _Files) -> Pairing:
     return pairing
 
 
-def _match(left: Iterable[PurePosixPath], right: Iterable[PurePosixPath]) -> Iterator[_Group]:
+def _match(
+    left: Iterable[PurePosixPath], right: Iterable[PurePosixPath], marks: frozenset[str] = _MARKS
+) -> Iterator[_Group]:
     """Group names that are equal, then those that are equal but for their marks."""
     rest: _Group = (list(left), list(right))
     keys: tuple[Callable[[PurePosixPath], object], ...] = (
         lambda name: name.with_suffix(""),
         lambda name: _fold(str(name.with_suffix(""))),
-        lambda name: tuple(map(_unmarked, name.with_suffix("").parts)),
+        lambda name: _unmarked(name, marks),
     )
     for key in keys:
         groups: defaultdict[object, _Group] = defaultdict(lambda: ([], []))
@@ -171,27 +178,48 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 
 
-def _words(stem: str) -> list[str]:
-    return re.findall(r"\d+|[^\W\d_]+", _fold(stem))
+def _natural(name: str) -> list[str]:
+    return [part.zfill(40) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
-def _unmarked(stem: str) -> tuple[str, ...]:
-    return tuple(word for word in _words(stem) if word not in _MARKS)
+def _words(text: str) -> list[str]:
+    """Runs of digits or of letters, split also where the case changes, as in roofIR2."""
+    return [word.casefold() for word in _WORD.findall(unicodedata.normalize("NFC", text))]
+
+
+def _last_mark(name: PurePosixPath) -> str | None:
+    return next((word for word in _words(str(name.with_suffix("")))[::-1] if word in _MARKS), None)
+
+
+def _unmarked(name: PurePosixPath, marks: frozenset[str]) -> tuple[str, ...]:
+    """What is left without marks, case and punctuation. Numbers stay apart: 1_12 is not 11_2."""
+    parts = (
+        "".join(
+            f"{word}." if word.isdigit() else word for word in _words(part) if word not in marks
+        )
+        for part in name.with_suffix("").parts
+    )
+    return tuple(filter(None, parts))
 
 
 def _result_name(infrared: PurePosixPath, visible: PurePosixPath) -> str:
     """The infrared's name, less any mark that the visible's does not share: 7 for IR7 and VIS7."""
-    stem = infrared.stem
-    for word in set(_words(stem)) - set(_words(visible.stem)):
-        alone = rf"(?<![^\W\d_]){word}(?![^\W\d_])"
-        stem = re.sub(rf"^{alone}[-_. ]*|[-_. ]*{alone}", "", stem, flags=re.IGNORECASE)
-    return str(infrared.parent / (stem or infrared.stem))
+    parts, shared = infrared.with_suffix("").parts, visible.with_suffix("").parts
+    kept = []
+    for part, other in zip_longest(parts[::-1], shared[::-1], fillvalue=""):
+        unshared = _MARKS - set(_words(other)) if _fold(part) != _fold(other) else set()
+        for word in list(_WORD.finditer(part))[::-1]:
+            if word[0].casefold() in unshared:
+                before, after = part[: word.start()].rstrip("-_. "), part[word.end() :]
+                part = before + after if before else after.lstrip("-_. ")
+        kept.append(part)
+    return "/".join(filter(None, kept[::-1])) or infrared.stem
 
 
 def _without_clashes(pairing: Pairing) -> Pairing:
     """Leave out pairs whose results would be one file on a disk that ignores letter case."""
     by_name = defaultdict(list)
-    for pair in sorted(pairing.pairs, key=lambda pair: pair.name):
+    for pair in sorted(pairing.pairs, key=lambda pair: _natural(pair.name)):
         by_name[_fold(pair.name)].append(pair)
     clashes = [
         f"{', '.join(map(str, pairs))}: would share the name {pairs[0].name}. Rename one."
