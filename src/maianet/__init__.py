@@ -14,8 +14,9 @@ from maianet.errors import (
 
 if TYPE_CHECKING:
     from maianet.fuser import Fuser, fuse
-    from maianet.metrics.scoring import evaluate
     from maianet.io.infrared import Infrared, read_infrared
+    from maianet.jobs.frames import fuse_frames
+    from maianet.metrics.scoring import evaluate
 
 __all__ = [
     "AlignmentError",
@@ -28,6 +29,7 @@ __all__ = [
     "OutputError",
     "evaluate",
     "fuse",
+    "fuse_frames",
     "read_infrared",
 ]
 
@@ -36,6 +38,7 @@ _HOMES = {
     "Fuser": "maianet.fuser",
     "evaluate": "maianet.metrics.scoring",
     "fuse": "maianet.fuser",
+    "fuse_frames": "maianet.jobs.frames",
     "Infrared": "maianet.io.infrared",
     "read_infrared": "maianet.io.infrared",
 }

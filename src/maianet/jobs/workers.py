@@ -1,8 +1,9 @@
 """Running one function over many items, on this machine's cores or on a Dask cluster."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
@@ -42,19 +43,28 @@ def run_each(
             pool.shutdown(cancel_futures=True)
 
 
+def ahead(items: Iterator[Item], depth: int = 3) -> Generator[Item, None, None]:
+    """Yield `items`, none of which is None, while a thread makes the next `depth` of them."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = deque(pool.submit(next, items, None) for _ in range(depth))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, items, None))
+            yield item
+
+
 def _attempt(work: Callable[[Item], Result], item: Item) -> Result | MaianetError:
     try:
         return work(item)
     except MaianetError as error:
         return error.with_traceback(None)  # its frames would keep the item's pictures in memory
+    except MemoryError:
+        return MaianetError(f"{item}: out of memory. Run fewer at a time, with --workers.")
 
 
 def _on_cluster(
     attempt: Callable[[Item], Result | MaianetError], items: Sequence[Item], scheduler: str
 ) -> Iterator[tuple[Item, Result | MaianetError]]:
     with needs_extra("cluster"):
-        from concurrent.futures import CancelledError
-
         from distributed import Client, KilledWorker
 
     try:

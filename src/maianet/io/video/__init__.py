@@ -1,0 +1,1 @@
+"""Moving pictures: video files, folders of frames, cameras and streams."""

@@ -1,0 +1,111 @@
+"""Videos, folders of frames or live streams, fused into a file, a folder, a pipe or a stream."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from maianet.errors import InputError, MaianetError
+from maianet.fuser import Fuser
+from maianet.io.video.footage import Footage, open_footage
+from maianet.io.video.places import Place, is_file, is_video, shown
+from maianet.io.video.sinks import DirectSink, FileSink, FolderSink, Sink, check_destination
+from maianet.io.video.timing import Timing, clock
+from maianet.jobs.frames import FusedFrame, fuse_footage
+from maianet.jobs.pair import Saving
+
+
+@dataclass
+class VideoReport:
+    """What was written. `stop` is what ended the run early: an error, or Ctrl-C."""
+
+    output: str
+    live: bool
+    frames: int = 0
+    seconds: float = 0
+    stop: MaianetError | KeyboardInterrupt | None = None
+    problems: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        frames = f"{self.frames} frame{'s' * (self.frames != 1)}"
+        if self.stop:
+            return f"Stopped at {clock(self.seconds)}. {self.output} has the {frames} before that."
+        return f"{self.output}: {frames}, {clock(self.seconds)}."
+
+
+def fuse_video(
+    infrared: Place,
+    visible: Place,
+    output: Place,
+    fuser: Fuser,
+    timing: Timing = Timing(),  # noqa: B008 - frozen
+    saving: Saving = Saving(),  # noqa: B008
+    progress: Callable[[float, float], None] = lambda done, total: None,
+    notify: Callable[[str], None] = lambda _: None,
+) -> VideoReport:
+    """Fuse and write. Once there is a frame, Ctrl-C or bad input still leaves a playable result.
+
+    `progress` gets the seconds done and the seconds in all, which may be infinite.
+    """
+    check_destination(output, (infrared, visible), saving.overwrite)
+    with open_footage(infrared, visible, timing, notify) as footage:
+        inputs = [Path(place) for place in (infrared, visible) if is_file(place)]
+        sink = _open_sink(output, footage, inputs, timing, saving, notify)
+        try:
+            with closing(fuse_footage(footage, fuser, notify)) as frames:
+                report = _write_all(frames, sink, footage, progress)
+            report.output = shown(sink.finish(complete=report.stop is None))
+        except BaseException:
+            sink.abandon()
+            raise
+        report.problems = footage.problems
+    return report
+
+
+def _open_sink(
+    output: Place,
+    footage: Footage,
+    inputs: list[Path],
+    timing: Timing,
+    saving: Saving,
+    notify: Callable[[str], None],
+) -> Sink:
+    encoding = replace(footage.encoding, tags={}) if saving.strip_metadata else footage.encoding
+    if not is_video(output):
+        return FolderSink(Path(output), saving.suffix, encoding.live, saving.overwrite)
+    if is_file(output) and not encoding.live:
+        return FileSink(Path(output), encoding, inputs, saving.overwrite)
+    return DirectSink(output, encoding, timing.reconnect, notify)
+
+
+def _write_all(
+    frames: Iterator[FusedFrame],
+    sink: Sink,
+    footage: Footage,
+    progress: Callable[[float, float], None],
+) -> VideoReport:
+    """Encoding has a thread of its own: it overlaps fusing, and Ctrl-C cannot cut it in two."""
+    report = VideoReport("", footage.encoding.live)
+    waiting: deque[Future[None]] = deque()
+
+    def write(frame: FusedFrame) -> None:
+        sink.write(*frame)
+        report.frames += 1
+        report.seconds = frame.time + float(1 / footage.encoding.rate)
+
+    with ThreadPoolExecutor(1) as encoder:
+        try:
+            for frame in frames:
+                while len(waiting) >= (1 if report.live else 4):
+                    waiting.popleft().result()
+                waiting.append(encoder.submit(write, frame))
+                progress(frame.time, footage.duration)
+        except (InputError, KeyboardInterrupt) as stop:
+            report.stop = stop
+        for written in waiting:
+            written.result()
+    if report.stop and not report.frames:
+        raise report.stop
+    return report
