@@ -48,8 +48,8 @@ METRICS = {
 }
 PAPER = ("EI", "SF", "Qabf", "FMI_pixel", "Q_E", "AG")
 PUBLISHED = tuple(name for name in METRICS if name != "Burnout")
-PEOPLE = "People"
-"""People contrast kept. It needs a mask, so giving one asks for it."""
+PEOPLE, PEOPLE_IN_HAZE = PEOPLE_METRICS = ("People", "People_haze")
+"""People contrast kept. It needs masks, so giving them asks for it."""
 LOWER_IS_BETTER = frozenset({"Nabf", "Qcv", "Burnout"})
 
 _NAMES = {name.lower(): (name,) for name in METRICS} | {"paper": PAPER, "all": PUBLISHED}

@@ -1,0 +1,1 @@
+"""Scores made into tables and pages."""
