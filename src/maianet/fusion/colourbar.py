@@ -42,7 +42,8 @@ def draw_colour_bar(picture: Picture, style: str, palette: str | None, span: Spa
     draw.text((size[0] / 2, pad), unit, "white", font, anchor="ma")
     for value, label in ticks.items():
         y = top + (length - 1) * (span.high - value) / (span.high - span.low)
-        draw.line([(pad + em, y), (pad + em + pad // 2, y)], "white", max(em // 12, 1))
+        # On the side away from the label, where it cannot be read as a minus sign.
+        draw.line([(pad // 2, y), (pad + em // 4, y)], "white", max(em // 12, 1))
         draw.text((2 * pad + em, y), label, "white", font, anchor="lm")
     area[...] = np.asarray(panel)
 

@@ -13,8 +13,8 @@ from maianet.fusion.palettes import DEFAULT_PALETTE, palette_colours
 from maianet.fusion.thermal import Span
 
 _AMBIENT_STATISTIC = 1000
-_TINT_STARTS, _TINT_FULL, _STRONGEST_TINT = 30, 95, 0.85
-"""Levels from the ambient one at which a tint begins and is full, and its share when full."""
+_TINT_STARTS, _TINT_RISE, _STRONGEST_TINT = (30, 70), 65, 0.85
+"""A tint begins this many levels from the ambient one, later in a varied scene, and then rises."""
 _COLD_TO_WARM = {
     -200: (20, 40, 230),
     -90: (0, 130, 255),
@@ -29,7 +29,7 @@ _LEVELS = np.arange(256)
 # Edges are taken on a logarithmic scale, so that a dim photo draws them as well as a bright one.
 _LOGARITHM = np.rint(255 * np.log1p(_LEVELS / 24) / np.log1p(255 / 24)).astype(np.uint8)
 _NOISE = 1.5
-_STROKE = np.rint(90 * np.tanh(np.maximum(_LEVELS - _NOISE, 0) / 32)).astype(np.uint8)
+_STROKE = np.rint(90 * np.tanh(np.maximum(_LEVELS - _NOISE, 0) / 26)).astype(np.uint8)
 
 
 def check_look(style: str, palette: str | None, colour_bar: bool) -> None:
@@ -75,10 +75,11 @@ def style_tables(
     """For each thermal level: its colour, and how much of the picture it makes up, of 255."""
     if style == "edges":
         return palette_colours(palette or DEFAULT_PALETTE), np.full(256, 255, np.uint8)
-    place = 0.5 if span.ambient is None else (span.ambient - span.low) / (span.high - span.low)
-    ambient = np.array([255 * place], np.float32)
-    warmth = _LEVELS - (steady(_AMBIENT_STATISTIC, ambient) if steady else ambient)
-    rise = np.clip((np.abs(warmth) - _TINT_STARTS) / (_TINT_FULL - _TINT_STARTS), 0, 1)
+    middle = (span.low + span.high) / 2 if span.ambient is None else span.ambient
+    scene = np.array([middle - span.low, span.spread], np.float32) * 255 / (span.high - span.low)
+    ambient, spread = steady(_AMBIENT_STATISTIC, scene) if steady else scene
+    warmth = _LEVELS - ambient
+    rise = np.clip((np.abs(warmth) - np.clip(spread, *_TINT_STARTS)) / _TINT_RISE, 0, 1)
     shares = np.rint(255 * _STRONGEST_TINT * rise**2 * (3 - 2 * rise)).astype(np.uint8)
     if palette:
         return palette_colours(palette), shares
@@ -90,7 +91,7 @@ def style_tables(
 def _draw_detail(painted: Picture, visible: Picture, thermal_pixel: float) -> None:
     """Emboss the detail that is too fine for the thermal sensor. Flat areas keep their colour."""
     sharp = cv2.LUT(luminance(visible), _LOGARITHM)
-    soft = cv2.GaussianBlur(sharp, (0, 0), min(max(thermal_pixel, 1.5), 8))
+    soft = cv2.GaussianBlur(sharp, (0, 0), min(max(0.6 * thermal_pixel, 1.5), 6))
     for change, first, second in ((cv2.add, sharp, soft), (cv2.subtract, soft, sharp)):
         stroke = cv2.LUT(cv2.subtract(first, second), _STROKE)
         change(painted, cv2.cvtColor(stroke, cv2.COLOR_GRAY2RGB), painted)

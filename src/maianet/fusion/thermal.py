@@ -35,6 +35,8 @@ class Span:
     celsius: bool = False
     ambient: float | None = None
     """The scene's usual value, which the heat style leaves untinted. None means the middle."""
+    spread: float = 0
+    """Half of the scene lies about this close to `ambient`."""
 
     def __post_init__(self) -> None:
         if not -math.inf < self.low < self.high < math.inf:
@@ -57,7 +59,7 @@ def scale_infrared(infrared: Infrared | Pixels, span: Span | None = None) -> Pic
             "Give the range in its own values, with --range-counts."
         )
     if values.dtype == np.uint8 and (span.low, span.high) == (0, 255):
-        return values
+        return cast(Picture, values)
     with np.errstate(all="ignore"):
         levels = np.subtract(values, span.low, dtype=np.result_type(values, np.float32))
         levels *= 255 / (span.high - span.low)
@@ -74,10 +76,10 @@ def find_span(infrared: Infrared | Pixels) -> Span:
     sample = values[::stride, ::stride].ravel()
     if (picture := _as_bytes(infrared)) is not None:
         step = float(values.max()) / brightest if (brightest := int(picture.max())) else 1
-        return Span(0, 255 * step, ambient=float(np.median(sample.astype(np.float32))))
+        return Span(0, 255 * step, False, *_usual(np.sort(sample.astype(np.float32))))
     sample = np.sort(sample.astype(np.result_type(sample, np.float32)))
     sample = sample[np.abs(sample) < 1e30]
-    if (real := sample[~np.isin(sample, _FILLS)]).size and real[0] < real[-1]:
+    if not celsius and (real := sample[~np.isin(sample, _FILLS)]).size and real[0] < real[-1]:
         sample = real
     if not sample.size:
         raise InputError(f"{infrared.name}: holds no values, only NaN or infinity.")
@@ -89,12 +91,12 @@ def find_span(infrared: Infrared | Pixels) -> Span:
     (low, high), (lowest, highest) = ends(_BULK), ends(_STRAYS)
     room = _HEADROOM * (high - low) or math.inf
     low, high = max(lowest, low - room), min(highest, high + room)
-    ambient = float(sample[sample.size // 2])
+    ambient, spread = _usual(sample)
     if celsius:
         low = max(low, min(_SKY, ambient - _BELOW_AMBIENT))
     least = _LEAST_DEGREES if celsius else 0 if low < high else 1e-3 * max(abs(low), 1)
     short = max(least - (high - low), 0) / 2
-    return Span(low - short, high + short, celsius, ambient)
+    return Span(low - short, high + short, celsius, ambient, spread)
 
 
 def join_spans(spans: Iterable[Span]) -> Span:
@@ -105,7 +107,14 @@ def join_spans(spans: Iterable[Span]) -> Span:
         max(span.high for span in spans),
         spans[0].celsius,
         float(np.median([span.ambient for span in spans if span.ambient is not None])),
+        float(np.median([span.spread for span in spans])),
     )
+
+
+def _usual(ordered: Pixels) -> tuple[float, float]:
+    """The median, and half the distance between the quartiles."""
+    lower, median, upper = (float(ordered[ordered.size * quarter // 4]) for quarter in (1, 2, 3))
+    return median, (upper - lower) / 2
 
 
 def _as_bytes(infrared: Infrared) -> Picture | None:

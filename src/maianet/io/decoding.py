@@ -63,6 +63,7 @@ def check_size(name: object, width: int, height: int) -> None:
 
 def open_image(file: io.BufferedIOBase, name: object) -> Image.Image:
     """Read the header of a PNG, JPEG, WebP or BMP, found by content."""
+    file.seek(0)
     head = file.read(12)
     file.seek(0)
     for signature, plugin in _PLUGINS.items():
@@ -82,6 +83,9 @@ def decode_file(path: Path) -> Pixels:
         if file.peek(4).startswith(TIFF_SIGNATURES):
             return _decode_tiff(file, path)
         image = open_image(file, path)
+        if image.format == "PNG":
+            image.verify()  # Decoding skips the checksums, and would make a picture of damage.
+            image = open_image(file, path)
         # Pillow cuts 16-bit colour to 8 bits, and holds the interpreter lock through a WebP.
         deep_colour = image.format == "PNG" and re.match(r"(RGBA?|LA);16", _raw_mode(image))
         if not deep_colour and (image.format != "WEBP" or getattr(image, "is_animated", False)):
@@ -119,16 +123,15 @@ def without_alpha(pixels: Pixels) -> Pixels:
             pixels[erased] = 0
     if pixels.ndim == 3 and pixels.shape[2] == 1:
         pixels = pixels[..., 0]
-    return np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
+    return np.ascontiguousarray(pixels, None if pixels.dtype.isnative else pixels.dtype.type)
 
 
 def orientation_of(image: Image.Image) -> int:
-    """The EXIF orientation, 1 to 8. An absent or unreadable one counts as 1."""
+    """The EXIF orientation. An absent or unreadable one counts as 1."""
     try:
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
     except DAMAGED_EXIF:
         return 1
-    return int(orientation) if orientation in range(1, 9) else 1
 
 
 def upright(pixels: Pixels, orientation: int) -> Pixels:

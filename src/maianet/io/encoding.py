@@ -87,7 +87,7 @@ def _tiff(picture: Picture, metadata: Metadata, marker: _Marker) -> bytes:
     tags[Base.ProcessingSoftware] = marker(0).decode()
     if metadata.xmp:
         tags[Base.XMLPacket] = metadata.xmp
-    data = _save(picture, "TIFF", Metadata(profile=metadata.profile), exif=tags)
+    data = _save(picture, "TIFF", Metadata(profile=metadata.profile), tiffinfo=dict(tags))
     return data.replace(marker(0), marker(len(data)), 1)
 
 

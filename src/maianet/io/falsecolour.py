@@ -42,18 +42,18 @@ def find_reader(pixels: Pixels, name: str) -> Callable[[Pixels], Pixels]:
 
 def _find_palette(colours: Floats, chroma: Floats, name: str) -> str:
     fits = {key: _nearest(colours, table) for key, table in _tables().items()}
-    errors = {key: float(np.quantile(distances, 0.75)) for key, (_, distances) in fits.items()}
+    errors = {key: float(np.minimum(fit[1], 2 * _MOST_ERROR).mean()) for key, fit in fits.items()}
     best = min(errors, key=errors.__getitem__)
     levels, distances = fits[best]
     spread = np.linalg.norm(colours.std(0))
     allowed = min(_MOST_ERROR, _MOST_SHARE * float(min(np.median(chroma), spread)))
     near = distances <= max(allowed, 1)
-    if errors[best] > allowed or np.ptp(levels[near]) < _LEAST_LEVELS:
+    if near.mean() < 0.75 or np.ptp(levels[near]) < _LEAST_LEVELS:
         raise InputError(
             f"{name}: is in colour, with no raw thermal data and in no known palette. If it is "
             "the visible picture, give it second; if not, use the camera's original or white-hot."
         )
-    rivals = (key for key, error in errors.items() if error <= 1.25 * errors[best] + 0.5)
+    rivals = (key for key, error in errors.items() if error <= 1.15 * errors[best] + 0.25)
     if any(np.cov(levels[near], fits[key][0][near])[0, 1] < 0 for key in rivals):
         raise InputError(
             f"{name}: has no raw thermal data, and its false colours do not tell which end is hot. "
@@ -93,7 +93,7 @@ def _invert(palette: str, pixels: Pixels) -> Picture:
     for part in np.array_split(new, 1 + new.size // 4096):
         colours = part.view(np.uint8).reshape(-1, 4)[:, :3].astype(np.float32)
         known[part] = 256 + _nearest(colours, _tables()[palette])[0]
-    return known.take(codes).astype(np.uint8)
+    return cast(Picture, known.take(codes).astype(np.uint8))
 
 
 @lru_cache(maxsize=2)

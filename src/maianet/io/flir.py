@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from maianet.arrays import Floats, Picture
-from maianet.io.decoding import from_image, open_image
+from maianet.io.decoding import open_image
 
 _RAW, _PHOTO, _CAMERA, _OVERLAY = 0x01, 0x0E, 0x20, 0x2A
 _PICTURE_HEADER = 32
@@ -116,16 +116,13 @@ class FlirFile:
         image = self._open_photo()
         if image.format == "PNG" and image.mode == "RGB":
             image = Image.merge("YCbCr", image.split())
-        return from_image(image)
-
-    def photo_size(self) -> tuple[int, int]:
-        return self._open_photo().size
+        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
     def placement(self, raw_size: tuple[int, int], zoom: float) -> NDArray[np.float64] | None:
         """The 3×3 map from raw to photo pixels that the camera's tags give."""
         if _OVERLAY not in self.records:
             return None
-        photo_size = self.photo_size()
+        photo_size = self._open_photo().size
         # This record has no sign of its byte order, but only one gives a possible ratio.
         for order in "<>":
             ratio, *shift = struct.unpack_from(order + "f2h", self.records[_OVERLAY])

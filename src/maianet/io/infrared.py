@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +43,7 @@ class Infrared:
     camera: str | None = None
     """The camera's name if `counts` is a camera file's raw data, and None otherwise."""
     _load_photo: Callable[[], _Photo] = field(default=_Photo, repr=False)
+    _loaded: list[_Photo] = field(default_factory=list, init=False, repr=False)
 
     @property
     def unit(self) -> str:
@@ -66,9 +67,12 @@ class Infrared:
         """Quarter turns to the left that stand `photo` up as the camera displayed it."""
         return self._photo.turns
 
-    @cached_property
+    @property
     def _photo(self) -> _Photo:
-        return self._load_photo()
+        # Not cached_property, whose lock in Python 3.11 lets one thread at a time decode a photo.
+        if not self._loaded:
+            self._loaded.append(self._load_photo())
+        return self._loaded[0]
 
 
 def read_infrared(source: Source | Infrared) -> Infrared:
@@ -106,7 +110,7 @@ def _flir_photo(flir: FlirFile, counts: Pixels, tags: CameraTags) -> _Photo:
     if not flir.has_photo:
         return _Photo()
     height, width = counts.shape
-    raw_size = (height, width) if tags.orientation > 4 else (width, height)
+    raw_size = (height, width) if 5 <= tags.orientation <= 8 else (width, height)
     with reading(flir.name, "the photo inside it"):
         photo, placement = flir.photo(), flir.placement(raw_size, tags.zoom)
     if placement is not None:
@@ -123,7 +127,8 @@ def _display_turns(path: str, counts: Pixels) -> int:
         small = cv2.resize(picture.astype(np.float32), (48, 48), interpolation=cv2.INTER_AREA)
         slopes = np.hypot(*np.gradient(np.atleast_3d(small), axis=(0, 1))).sum(2)
         strength: Floats = np.sqrt(slopes[6:-6, 6:-6])  # Readings and logos line the border.
-        return strength - strength.mean()
+        strength -= strength.mean()
+        return strength
 
     with suppress(InputError):
         displayed = read_visible(path)

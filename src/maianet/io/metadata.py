@@ -19,10 +19,12 @@ _KEPT = (
     *(Base.XPTitle, Base.XPComment, Base.XPAuthor, Base.XPKeywords, Base.XPSubject),
     *(Base.UniqueCameraModel, Base.CameraSerialNumber, Base.DateTimeOriginal),
 )
+_SUBJECT_AREA, _PADDING, _NOTE_SHIFT = 0x9214, 0xEA1C, 0xEA1D
 # A maker note holds previews, and offsets that break when it moves.
 _STALE = (
-    *(Base.ExifImageWidth, Base.ExifImageHeight, Base.SubjectLocation, 0x9214),
-    *(Base.MakerNote, Base.CompressedBitsPerPixel, IFD.Interop, 0xEA1C, 0xEA1D),
+    *(Base.ExifImageWidth, Base.ExifImageHeight, Base.SubjectLocation, _SUBJECT_AREA),
+    *(Base.MakerNote, Base.DeviceSettingDescription, IFD.Interop, _PADDING, _NOTE_SHIFT),
+    *(Base.CompressedBitsPerPixel, Base.ComponentsConfiguration),
 )
 _STALE_NAME = (
     rb"(?:tiff:(?:Orientation|ImageWidth|ImageLength)|exif:Pixel[XY]Dimension|x[am]p:Thumbnails"

@@ -53,7 +53,7 @@ def is_ours(path: Path) -> bool:
 def same_file(first: Path, second: Path) -> bool:
     """Whether both exist and are one file or folder, under whatever names and links."""
     try:
-        return first.samefile(second)
+        return _real(first).samefile(_real(second))
     except OSError:
         return False
 
@@ -69,18 +69,24 @@ def check_distinct(infrared: Path, visible: Path) -> None:
 
 def check_output(output: Path, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
     """Refuse an output that is an input, or somebody else's file unless `overwrite` is set."""
-    if not os.path.lexists(output):
+    real = _real(output)
+    if not os.path.lexists(real):
         return
     if any(same_file(output, path) for path in inputs):
         raise OutputError(f"{output}: is an input, which is never replaced. Choose another output.")
-    if output.exists() and not output.is_file():
-        kind = "a folder" if output.is_dir() else "a device or pipe"
+    if real.exists() and not real.is_file():
+        kind = "a folder" if real.is_dir() else "a device or pipe"
         raise OutputError(f"{output}: is {kind}. Give the name of a file to write.")
-    if not (overwrite or is_ours(output)):
+    if not (overwrite or is_ours(real)):
         raise OutputError(
             f"{output}: exists, and maianet did not write it. "
             "Choose another output, or replace it with --overwrite."
         )
+
+
+def _real(path: Path) -> Path:
+    """Where `path` leads once its folders are made: `new/../a.png` is `a.png`."""
+    return Path(os.path.realpath(path))
 
 
 def _read_mark(path: Path) -> _Mark | None:

@@ -26,11 +26,11 @@ class CameraTags(NamedTuple):
                 with suppress(Exception):
                     exif = Image.Exif()
                     exif.load(segment)
-                    shot, orientation = exif.get_ifd(IFD.Exif), exif.get(Base.Orientation)
+                    shot = exif.get_ifd(IFD.Exif)
                     return cls(
                         str(exif.get(Base.Make, "")).strip("\0 "),
                         str(exif.get(Base.Model, "")).strip("\0 "),
-                        int(orientation) if orientation in range(1, 9) else 1,
+                        int(exif.get(Base.Orientation, 1)),
                         _positive(shot.get(Base.DigitalZoomRatio, 0)) or 1,
                         _positive(shot.get(Base.FocalLengthIn35mmFilm, 0)),
                     )
