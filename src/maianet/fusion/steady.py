@@ -56,7 +56,7 @@ class SteadySpan:
             self._hurry_until = time + _CATCH_UP_SECONDS
         low, high = wanted.low - held.low, wanted.high - held.high
         if time < self._hurry_until:
-            share = _share(step, _CATCH_UP_SECONDS / 5)
+            share = _share(step, _CATCH_UP_SECONDS / 8)
         else:
             levels = (
                 255 * np.abs(low + (high - low) * np.percentile(inside, (10, 90))).max() / width

@@ -16,6 +16,7 @@ from maianet.errors import MaianetError, OutputError
 from maianet.fuser import Fuser
 from maianet.fusion.thermal import Span, find_span, join_spans
 from maianet.io.atomic import make_folder, sweep
+from maianet.io.decoding import SUFFIXES
 from maianet.io.infrared import read_infrared
 from maianet.io.outputs import is_finished, make_stamp, same_file
 from maianet.io.pairing import Pair, pair_folders
@@ -50,6 +51,8 @@ class FolderJob:
         self._folders = [folder for folder in (infrared, visible) if folder]
         if any(same_file(output, folder) for folder in self._folders):
             raise OutputError(f"{output}: is an input folder. Choose another for the results.")
+        if output.suffix.lower() in SUFFIXES and not output.is_dir():
+            raise OutputError(f"{output}: is a picture's name. Give a folder for the results.")
         pairing = pair_folders(infrared, visible, skip=output)
         self.pairs, self.problems = pairing.pairs, pairing.problems
         self._output, self._saving = output, saving

@@ -28,7 +28,7 @@ class Recorded:
         self._timing = timing
         source = self.visible
         self.encoding = (
-            Encoding(source.rate, source.tick, source.colours, source.tags, sound=source)
+            Encoding(source.rate, source.tick, source.colours, source.tags, source, timing.duration)
             if isinstance(source, Recording)
             else Encoding(source.rate, source.tick)
         )

@@ -47,6 +47,7 @@ class Encoding:
     colours: dict[str, int] = field(default_factory=dict)
     tags: dict[str, str] = field(default_factory=dict)
     sound: Recording | None = None
+    duration: float = math.inf
     live: bool = False
 
 
@@ -112,7 +113,7 @@ class VideoWriter:
             self._container.mux(self._stream.drain())
             if self._sound:
                 end = self._last * self._encoding.tick + 1 / self._encoding.rate
-                self._sound.finish(math.inf if complete else float(end))
+                self._sound.finish(self._encoding.duration if complete else float(end))
             self._stack.close()
 
     def abandon(self) -> None:
