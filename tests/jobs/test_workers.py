@@ -1,8 +1,9 @@
+import os
 import threading
 
 import pytest
 
-from maianet import InputError
+from maianet import InputError, MaianetError
 from maianet.jobs.workers import ahead, run_each
 
 
@@ -19,6 +20,12 @@ def test_work_runs_side_by_side_and_comes_back_in_order():
 
     results = [str(result) for _, result in run_each(work, range(4), workers=2)]
     assert results == ["0", "one", "2: out of memory. Run fewer at a time, with --workers.", "-3"]
+
+
+def test_processes_give_results_and_a_death_is_a_clear_error():
+    assert list(run_each(abs, [-1, -2], workers=1, processes=True)) == [(-1, 1), (-2, 2)]
+    with pytest.raises(MaianetError, match="died"):
+        list(run_each(os._exit, [1], workers=1, processes=True))
 
 
 def test_ahead_is_bounded_and_raises_in_its_turn():

@@ -1,9 +1,11 @@
 """Running one function over many items, on this machine's cores or on a Dask cluster."""
 
 import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
@@ -25,20 +27,23 @@ def run_each(
     items: Sequence[Item],
     scheduler: str | None = None,
     workers: int | None = None,
+    processes: bool = False,
 ) -> Iterator[tuple[Item, Result | MaianetError]]:
     """Yield every item, in order, with `work(item)` or with the `MaianetError` that it raised.
 
-    `work` runs in `workers` threads (one a core by default), or on the Dask cluster at `scheduler`.
-    There it must be picklable, paths must be absolute, and it may run twice if a worker dies.
+    `work` runs in `workers` threads (one a core by default), which suits work inside codecs and
+    models; in as many `processes`; or on the Dask cluster at `scheduler`. For the last two it must
+    be picklable. On a cluster paths must be absolute, and it may run twice if a worker dies.
     """
     attempt = partial(_attempt, work)
     if scheduler is not None:
         yield from _on_cluster(attempt, items, scheduler)
         return
-    # Threads suffice: the codecs, OpenCV, NumPy and ONNX Runtime all release the interpreter lock.
-    with ThreadPoolExecutor(workers or cores()) as pool:
+    with (_process_pool if processes else ThreadPoolExecutor)(workers or cores()) as pool:
         try:
             yield from zip(items, pool.map(attempt, items), strict=True)
+        except BrokenExecutor as error:
+            raise MaianetError("A worker process died. Free some memory and try again.") from error
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -50,6 +55,26 @@ def ahead(items: Iterator[Item], depth: int = 3) -> Generator[Item, None, None]:
         while (item := coming.popleft().result()) is not None:
             coming.append(pool.submit(next, items, None))
             yield item
+
+
+def _process_pool(workers: int) -> Executor:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    return ProcessPoolExecutor(workers, get_context("spawn"), _follow_parent)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    from multiprocessing import parent_process
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _attempt(work: Callable[[Item], Result], item: Item) -> Result | MaianetError:
