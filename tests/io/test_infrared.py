@@ -110,6 +110,12 @@ def test_damage_matters_only_in_the_part_that_is_used(read):
         read(data[:2000])
 
 
+def test_stray_bytes_between_segments_hide_nothing(read):
+    data = flir(scene())
+    start = data.index(b"FLIR\0\1\0") - 4
+    assert (read(data[:start] + b"\0\0\xff" + data[start:]).counts == scene()).all()
+
+
 def test_a_lost_flir_segment_is_not_closed_up(read):
     data = flir(scene(), PHOTO)
     start = data.index(b"FLIR\0\1\1") - 4

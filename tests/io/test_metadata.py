@@ -74,6 +74,12 @@ def test_a_flir_file_passes_on_its_tags_but_not_its_raw_data(tmp_path):
     assert b"Maker" in data and b"FFF" not in data
 
 
+def test_tags_outlive_a_cut_off_displayed_picture(tmp_path):
+    data = flir(scene(), make="Maker")
+    (tmp_path / "a.jpg").write_bytes(data[: data.rindex(b"\xff\xdb")])
+    assert b"Maker" in read_metadata(tmp_path / "a.jpg").exif
+
+
 def test_png_tags_after_the_pixels(tmp_path):
     data, chunk = encoded(PICTURE, "PNG"), b"iTXtXML:com.adobe.xmp\0\0\0\0\0<late/>"
     chunk = struct.pack(">I", len(chunk) - 4) + chunk + zlib.crc32(chunk).to_bytes(4)
@@ -84,6 +90,12 @@ def test_png_tags_after_the_pixels(tmp_path):
 def test_a_damaged_exif_does_not_stop_the_picture(tmp_path):
     (tmp_path / "a.jpg").write_bytes(encoded(PICTURE, "JPEG", exif=b"Exif\0\0rubbish!"))
     assert read_visible(copied(tmp_path / "a.jpg", ".png")).shape == PICTURE.shape
+
+
+def test_a_camera_without_a_fix_gives_no_gps(data):
+    tags = Image.Exif()
+    tags.load(read_metadata(data / "camera/ax8.jpg").exif)
+    assert IFD.Exif in tags and IFD.GPSInfo not in tags
 
 
 def test_a_real_drone_file(data, tmp_path):

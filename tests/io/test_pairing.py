@@ -83,9 +83,6 @@ def test_what_is_no_input_is_passed_over(tmp_path):
     (tmp_path / "loop").symlink_to(tmp_path)
     pairing = pair_folders(infrared, tmp_path / "photos", skip=tmp_path / "out")
     assert summary(pairing) == [("1", "1.png", "1.jpg")] and not pairing.problems
-    write_picture(tmp_path / "photos/1.png", np.zeros((1, 1), np.uint8))
-    pairing = pair_folders(infrared, tmp_path / "photos", skip=tmp_path / "photos")
-    assert summary(pairing) == [("1", "1.png", "1.jpg")]
 
 
 def test_empty_and_absent_folders(tmp_path):
@@ -97,6 +94,7 @@ def test_empty_and_absent_folders(tmp_path):
 
 def test_one_folder(tmp_path):
     touch(tmp_path, "IR_0001.jpg", "x_ir.png", "x_vi.png", "set/ir/7.png", "set/vi/7.jpg")
+    write_picture(tmp_path / "earlier/IR_0001.png", np.zeros((1, 1), np.uint8))
     assert summary(pair_folders(tmp_path)) == [
         ("IR_0001", "IR_0001.jpg", None),
         ("set/7", "7.png", "7.jpg"),

@@ -24,7 +24,7 @@ Pixels = NDArray[Any]
 MAX_PIXELS = 170_000_000
 SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".webp"})
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-DAMAGED_EXIF = (SyntaxError, ValueError, TypeError, OSError, struct.error)
+DAMAGED_EXIF = (SyntaxError, ValueError, TypeError, LookupError, OSError, struct.error)
 """What Pillow raises for it. The picture is of use all the same."""
 
 # Opening by plug-in spares importing all the others, and Pillow's own, lower, size guard.

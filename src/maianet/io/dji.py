@@ -12,7 +12,7 @@ _SMALLEST = 2 * 65536
 
 def dji_counts(segments: Segments, from_dji: bool) -> NDArray[np.uint16] | None:
     """The sensor's values, or None if there are none. Raises ValueError if only some are there."""
-    blocks = [segments.payloads[marker] for marker in (APP3, APP4)]
+    blocks = [segments[marker] for marker in (APP3, APP4)]
     sizes = [sum(map(len, block)) for block in blocks]
     for block, size in zip(blocks, sizes, strict=True):
         if size in _SENSORS:

@@ -14,6 +14,7 @@ from PIL import Image
 
 from maianet.arrays import Floats, Picture
 from maianet.io.decoding import open_image
+from maianet.io.segments import find
 
 _RAW, _PHOTO, _CAMERA, _OVERLAY = 0x01, 0x0E, 0x20, 0x2A
 _PICTURE_HEADER = 32
@@ -29,12 +30,12 @@ class FlirFile:
 
     @classmethod
     def parse(cls, name: str, app1: list[bytes]) -> "FlirFile | None":
-        """Join the APP1 segments and split them into records. None if there is no raw data."""
-        parts = [part for part in app1 if part.startswith(b"FLIR\0")]
+        """Join the APP1 segments and split them into records. None if there are none."""
+        parts = find(app1, b"FLIR\0")
         if not parts:
             return None
         # Each part has its number and the last one's. Nothing after a lost part can be placed.
-        data = b"".join(part[8:] for part in _in_order(parts))
+        data = b"".join(part[3:] for part in _in_order(parts))
         if not data.startswith((b"FFF\0", b"AFF\0")):
             raise ValueError("no FFF header")
         order = ">" if data[20:22] == b"\0\0" else "<"  # The version there is about 100.
@@ -45,7 +46,7 @@ class FlirFile:
             if kind in (_RAW, _PHOTO, _CAMERA, _OVERLAY) and kind not in records:
                 whole = offset + length <= len(data)
                 records[kind] = bytes(view[offset : offset + length]) if whole else b""
-        return cls(name, records) if _RAW in records else None
+        return cls(name, records)
 
     @property
     def has_photo(self) -> bool:
@@ -140,7 +141,7 @@ class FlirFile:
 
 
 def _in_order(parts: list[bytes]) -> list[bytes]:
-    lost = (number for number, part in enumerate(parts) if part[6] != number % 256)
+    lost = (number for number, part in enumerate(parts) if part[1] != number % 256)
     return parts[: next(lost, None)]
 
 

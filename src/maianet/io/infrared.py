@@ -96,8 +96,8 @@ def _read_camera_file(path: Path) -> Infrared | None:
         if file.read(2) != b"\xff\xd8":
             return None
         name, segments = str(path), read_segments(file)
-        tags = CameraTags.parse(segments.payloads[APP1])
-        if flir := FlirFile.parse(name, segments.payloads[APP1]):
+        tags = CameraTags.parse(segments[APP1])
+        if flir := FlirFile.parse(name, segments[APP1]):
             counts = upright(flir.counts(), tags.orientation)
             photo = partial(_flir_photo, flir, counts, tags)
             return Infrared(counts, name, flir.celsius(counts), tags.model or "FLIR", photo)

@@ -3,13 +3,15 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from PIL.ExifTags import IFD, Base
+from PIL.ExifTags import GPSTAGS, IFD, Base
 
 from maianet.io.decoding import DAMAGED_EXIF, TIFF_SIGNATURES, open_image, reading
+from maianet.io.segments import APP1, APP2, find, read_segments
 
 # Of the first directory only these describe the scene; the rest describe how it was stored.
 _KEPT = (
@@ -49,21 +51,11 @@ class Metadata:
 def read_metadata(path: Path, strip: bool = False) -> Metadata:
     """What a result made from this picture should carry. `strip` leaves only the colour profile."""
     with reading(path, "the metadata"), path.open("rb") as file:
-        if file.peek(4).startswith(TIFF_SIGNATURES):
-            from PIL.TiffImagePlugin import TiffImageFile
-
-            try:
-                image: Image.Image = TiffImageFile(file)
-            except SyntaxError:
-                return Metadata()
-        else:
-            image = open_image(file, path)
+        image = _header(file, path)
         profile = image.info.get("icc_profile") or b""
         profile = profile if profile[16:20] == b"RGB " else b""
         if strip:
             return Metadata(profile=profile)
-        if image.format == "PNG" and _has_text_after_pixels(file.read()):
-            image.load()
         xmp = image.info.get("xmp") or b""
         xmp = re.sub(_STALE_XMP, b"", xmp.encode() if isinstance(xmp, str) else xmp, flags=re.S)
         xmp = re.sub(rb"\s{200,}", b"\n", xmp).rstrip(b"\0")
@@ -75,12 +67,37 @@ def read_metadata(path: Path, strip: bool = False) -> Metadata:
         return Metadata(exif.tobytes() if exif else b"", xmp, profile)
 
 
+def _header(file: BufferedReader, path: Path) -> Image.Image:
+    """An image with the file's tags, whose pixels are decoded only if tags lie behind them."""
+    image = Image.Image()
+    if file.peek(2).startswith(b"\xff\xd8"):
+        # A camera file is of use even where Pillow refuses its displayed picture.
+        segments = read_segments(file)
+        for key, signature in (("exif", b"Exif\0\0"), ("xmp", b"http://ns.adobe.com/xap/1.0/\0")):
+            image.info[key] = next(iter(find(segments[APP1], signature)), b"")
+        numbered = sorted(find(segments[APP2], b"ICC_PROFILE\0"))
+        image.info["icc_profile"] = b"".join(part[2:] for part in numbered)
+    elif file.peek(4).startswith(TIFF_SIGNATURES):
+        from PIL.TiffImagePlugin import TiffImageFile
+
+        with suppress(SyntaxError):  # A number type that Pillow does not know.
+            image = TiffImageFile(file)
+    else:
+        image = open_image(file, path)
+        rest = file.read() if image.format == "PNG" else b""
+        if any(kind in rest for kind in (b"eXIf", b"XML:com.adobe.xmp", b"Raw profile type")):
+            image.load()
+    return image
+
+
 def portable_exif(old: Image.Exif) -> Image.Exif:
     """The tags that hold for any picture of the same scene, in a form that Pillow writes back."""
     new = Image.Exif()
     new.update(_writable({tag: old[tag] for tag in _KEPT if tag in old}))
     for directory in (IFD.Exif, IFD.GPSInfo):
         tags = {tag: value for tag, value in old.get_ifd(directory).items() if tag not in _STALE}
+        if directory == IFD.GPSInfo:  # Without a fix, some cameras point it at the other one.
+            tags = {tag: value for tag, value in tags.items() if tag in GPSTAGS}
         if tags := _writable(tags, directory):
             new[directory] = tags
     return new
@@ -98,7 +115,3 @@ def _writable(tags: dict[int, Any], directory: int | None = None) -> dict[int, A
             if value not in (b"", ()) and trial.tobytes():
                 kept[tag] = value
     return kept
-
-
-def _has_text_after_pixels(rest: bytes) -> bool:
-    return any(kind in rest for kind in (b"eXIf", b"XML:com.adobe.xmp", b"Raw profile type"))

@@ -53,8 +53,6 @@ def pair_folders(infrared: Path, visible: Path | None = None, skip: Path | None 
 
     def inputs(folder: Path, other: Path | None) -> _Files:
         files = list_pictures(folder, [skip, other])
-        if skip and same_file(folder, skip):
-            files = {name: path for name, path in files.items() if not is_ours(path)}
         if not files:
             raise _no_pictures(folder)
         return files

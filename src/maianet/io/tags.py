@@ -7,6 +7,8 @@ from typing import NamedTuple
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
+from maianet.io.segments import find
+
 
 class CameraTags(NamedTuple):
     """A tag that is absent or unreadable has its default."""
@@ -21,19 +23,18 @@ class CameraTags(NamedTuple):
     @classmethod
     def parse(cls, app1: list[bytes]) -> "CameraTags":
         """Read them from a JPEG's APP1 segments."""
-        for segment in app1:
-            if segment.startswith(b"Exif\0\0"):
-                with suppress(Exception):
-                    exif = Image.Exif()
-                    exif.load(segment)
-                    shot = exif.get_ifd(IFD.Exif)
-                    return cls(
-                        str(exif.get(Base.Make, "")).strip("\0 "),
-                        str(exif.get(Base.Model, "")).strip("\0 "),
-                        int(exif.get(Base.Orientation, 1)),
-                        _positive(shot.get(Base.DigitalZoomRatio, 0)) or 1,
-                        _positive(shot.get(Base.FocalLengthIn35mmFilm, 0)),
-                    )
+        for segment in find(app1, b"Exif\0\0"):
+            with suppress(Exception):
+                exif = Image.Exif()
+                exif.load(segment)
+                shot = exif.get_ifd(IFD.Exif)
+                return cls(
+                    str(exif.get(Base.Make, "")).strip("\0 "),
+                    str(exif.get(Base.Model, "")).strip("\0 "),
+                    int(exif.get(Base.Orientation, 1)),
+                    _positive(shot.get(Base.DigitalZoomRatio, 0)) or 1,
+                    _positive(shot.get(Base.FocalLengthIn35mmFilm, 0)),
+                )
         return cls()
 
 
