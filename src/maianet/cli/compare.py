@@ -43,9 +43,10 @@ def compare(
     names, contest = choose(metrics), Contest(read_methods(method), device, precision)
     found = contest.find_cases(data, masks)
     report = Report(output, list(contest.sources))
+    scorer = Scorer(names, person, contest.load(threads=1), report.keep)
     report.check((case.name for case in found.cases), found.files, overwrite)
     with progress_bar("Scoring") as progress:
-        results = Scorer(names, person, contest.load(threads=1), report.keep).run(found, progress)
+        results = scorer.run(found, progress)
     scores.name_problems(results)
     scored = {pair.name for pair in results.pairs}
     results.seconds = contest.time([case for case in found.cases if case.name in scored])

@@ -1,7 +1,7 @@
 """What the commands that print scores share: their options, and tables for the terminal."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -23,8 +23,8 @@ Person = Annotated[int, typer.Option(metavar="N", min=0, help="The label of peop
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace files that maianet did not write.")
 ]
-Device = Annotated[str, typer.Option(metavar="cpu|cuda", help="Where the models run.")]
-Precision = Annotated[str, typer.Option(metavar="auto|float32|int8", help="The models' numbers.")]
+Device = Annotated[Literal["cpu", "cuda"], typer.Option(help="Where the models run.")]
+Precision = Annotated[Literal["auto", "float32", "int8"], typer.Option(help="As for fuse.")]
 
 
 def name_problems(results: "Results") -> None:

@@ -8,8 +8,8 @@ import typer
 from maianet.cli import scores
 from maianet.cli.progress import progress_bar
 from maianet.errors import InputError
-from maianet.jobs.comparison import Contest, read_methods, subfolder
-from maianet.jobs.evaluation import Scorer
+from maianet.jobs.comparison import Contest, find_pairs, read_methods, subfolder
+from maianet.jobs.evaluation import Cases, Scorer, complete
 from maianet.reports.formats import check_outputs, table_paths, write_table
 from maianet.reports.paper import DATA_SETS, paper_table
 
@@ -38,11 +38,12 @@ def tables(
 ) -> None:
     """Redo the MAIANet paper's Tables 5 to 7: our rows measured, beside its rows quoted."""
     contest = Contest(read_methods(method or ["paper", "fast"]), device, precision)
-    found = {n: contest.find_cases(_data_set(data, n)) for n in sorted(set(table or DATA_SETS))}
-    if output:
-        paths = [path for number in found for path in table_paths(output / f"table{number}")]
-        check_outputs(paths, (), overwrite)
+    numbers = sorted(set(table or DATA_SETS))
+    found = {number: _find_cases(contest, data, number) for number in numbers}
     scorer, failed = Scorer(methods=contest.load(threads=1)), False
+    if output:
+        paths = [path for number in numbers for path in table_paths(output / f"table{number}")]
+        check_outputs(paths, (), overwrite)
     for number, cases in found.items():
         with progress_bar("Scoring") as progress:
             results = scorer.run(cases, progress)
@@ -57,10 +58,12 @@ def tables(
         raise typer.Exit(1)
 
 
-def _data_set(data: Path, number: int) -> Path:
+def _find_cases(contest: Contest, data: Path, number: int) -> Cases:
+    """A folder of results may be divided by data set, as `data` is."""
     name = DATA_SETS[number].name.lower()
-    if data.is_dir() and (folder := subfolder(data, name)):
-        return folder
-    raise InputError(
-        f"{data}: holds no folder {name}/ for Table {number}. Add it, or choose with --table."
-    )
+    if not (data.is_dir() and (pairs := subfolder(data, name))):
+        raise InputError(
+            f"{data}: holds no folder {name}/ for Table {number}. Add it, or choose with --table."
+        )
+    folders = {method: subfolder(path, name) or path for method, path in contest.folders.items()}
+    return complete(find_pairs(pairs), folders)

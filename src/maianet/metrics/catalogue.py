@@ -63,7 +63,8 @@ def choose(metrics: str | Iterable[str] | None) -> tuple[str, ...]:
     for name in (metrics.split(",") if isinstance(metrics, str) else list(metrics)) or [""]:
         if name.strip().lower() not in _NAMES:
             raise InputError(
-                f"There is no metric {name!r}. Choose from: all, paper, {', '.join(METRICS)}."
+                f"There is no metric {name!r}. Choose from: all, paper, {', '.join(METRICS)}. "
+                f"{PEOPLE} is added when masks are given."
             )
         chosen += _NAMES[name.strip().lower()]
     return tuple(dict.fromkeys(chosen))

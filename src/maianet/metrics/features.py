@@ -63,7 +63,7 @@ def window_scores(source: NDArray[np.intp], fused: NDArray[np.intp]) -> Doubles:
 
 def entropy(shares: Doubles) -> Doubles:
     """−Σ v log₂|v| over the non-zero entries of the last axis."""
-    bits: Doubles = -(shares * np.log2(np.abs(shares) + (shares == 0))).sum(-1)
+    bits: Doubles = 0 - (shares * np.log2(np.abs(shares) + (shares == 0))).sum(-1)
     return bits
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maianet.metrics.triple import Triple
-from maianet.metrics.windows import gauss, moments, smooth, tiles
+from maianet.metrics.windows import Doubles, gauss, moments, smooth, tiles
 
 WINDOWS = [gauss(size, size / 5) for size in (17, 9, 5, 3)]
 TINY = 1e-10
@@ -23,15 +23,22 @@ def visual_fidelity(triple: Triple) -> float:
             planes = smooth(planes.astype(np.float64), window)[:, ::2, ::2]
         for tile in tiles(planes, len(window)):
             _, variances, covariances = moments(tile, window)
-            variances[variances < TINY] = 0
+            variances *= variances >= TINY
             sources, fused = variances[:2], variances[2]
+            covariances *= (covariances > 0) & (sources > 0) & (fused > 0)
             gain = covariances / (sources + TINY)
-            gain[(sources == 0) | (fused == 0) | (covariances < 0)] = 0
-            noise = np.maximum(fused - gain * covariances, TINY)
+            covariances *= gain
+            noise = np.subtract(fused, covariances, out=covariances).clip(TINY)
             noise += 2
             gain *= gain
             gain *= sources
             gain /= noise
-            kept += np.log1p(gain, out=gain).sum((1, 2))
-            present += np.log1p(sources / 2).sum((1, 2))
+            kept += _log_sums(gain)
+            present += _log_sums(sources / 2)
     return float((kept / present).sum())
+
+
+def _log_sums(values: Doubles) -> Doubles:
+    """Σ log(1 + v) of each picture. The base cancels in the ratio."""
+    sums: Doubles = np.log1p(values, out=values).sum((1, 2))
+    return sums

@@ -1,6 +1,7 @@
 """Metrics that weight detail by the eye's contrast sensitivity: Qcb and Qcv."""
 
 from collections.abc import Callable
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,15 +19,17 @@ def contrast_preservation(triple: Triple) -> float:
     """Qcb (Chen and Blum 2009): how alike the masked local contrasts are."""
     if triple.constant.any():
         return np.nan
-    seen = _filter(
-        triple,
-        triple.shared(_spectra),
+    shape, reach = triple.planes.shape[1:], len(CENTRE) // 2
+    gain = _packed_gain(
+        shape,
         30,
         lambda rad: np.exp(-((rad / 15.3870) ** 2)) - 0.7622 * np.exp(-((rad / 1.3456) ** 2)),
     )
-    reach = len(CENTRE) // 2
+    seen = np.zeros((3, shape[0] + 2 * reach, shape[1] + 2 * reach))
+    for plane, spectrum in zip(seen, triple.shared(_spectra), strict=True):
+        plane[reach:-reach, reach:-reach] = _inverse(spectrum * gain)
     total = 0.0
-    for tile in tiles(np.pad(seen, ((0, 0), (reach, reach), (reach, reach))), len(CENTRE)):
+    for tile in map(np.ascontiguousarray, tiles(seen, len(CENTRE))):
         masked = np.abs(smooth(tile, CENTRE) / smooth(tile, SURROUND) - 1)
         squared = masked * masked
         masked *= squared / (squared + 0.0001)
@@ -41,19 +44,16 @@ def perceived_error(triple: Triple) -> float:
     """Qcv (Chen and Varshney 2007): visible error in blocks, weighted by their edge strength."""
     if triple.planes[triple.constant].any():
         return np.nan
-    spectra = triple.shared(_spectra)
-    error = _filter(
-        triple,
-        spectra[:2] - spectra[2],
-        8,
-        lambda rad: 2.6 * (0.0192 + 0.144 * rad) * np.exp(-((0.144 * rad) ** 1.1)),
+    *spectra, fused = triple.shared(_spectra)
+    gain = _packed_gain(
+        fused.shape, 8, lambda rad: 2.6 * (0.0192 + 0.144 * rad) * np.exp(-((0.144 * rad) ** 1.1))
     )
-    squares = energy(sobel(triple.shared(_stretched)[:2], cv2.BORDER_CONSTANT))
-    fifth = np.sqrt(squares, dtype=np.float64)
-    fifth *= squares
-    fifth *= squares
-    salience = _block_sums(fifth)
-    return float((salience * _block_sums(np.square(error, out=error))).sum() / salience.sum() / 256)
+    errors = [_block_sums(np.square(_inverse((spectrum - fused) * gain))) for spectrum in spectra]
+    slopes = sobel(triple.shared(_stretched)[:2], cv2.BORDER_CONSTANT)
+    strips = (energy(slopes[:, :, top : top + BLOCK]) for top in range(0, len(fused), BLOCK))
+    fifth_powers = (np.sqrt(e) * e * e for e in (strip.astype(np.float64) for strip in strips))
+    salience = np.concatenate([_block_sums(strip) for strip in fifth_powers], axis=1)
+    return float((salience * errors).sum() / salience.sum() / BLOCK**2)
 
 
 def _stretched(triple: Triple) -> Picture:
@@ -66,20 +66,32 @@ def _stretched(triple: Triple) -> Picture:
     return np.array(planes, np.uint8)
 
 
-def _spectra(triple: Triple) -> NDArray[np.complex128]:
-    return np.fft.rfft2(triple.shared(_stretched).astype(np.float64))
+def _spectra(triple: Triple) -> list[NDArray[Any]]:
+    """In OpenCV's packed form for real pictures, which is three times as fast as NumPy's FFT."""
+    return [cv2.dft(plane.astype(np.float64)) for plane in triple.shared(_stretched)]
 
 
-def _filter(
-    triple: Triple, spectra: NDArray[np.complex128], zoom: float, gain: Callable[[Doubles], Doubles]
+def _inverse(spectrum: NDArray[Any]) -> NDArray[Any]:
+    return cv2.idft(spectrum, spectrum, flags=cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT)
+
+
+def _packed_gain(
+    shape: tuple[int, ...], zoom: float, gain: Callable[[Doubles], Doubles]
 ) -> Doubles:
-    height, width = triple.planes.shape[1:]
-    rows = np.minimum(np.arange(height), height - np.arange(height))
+    """`gain` of the radial frequency, laid out to multiply a packed spectrum."""
+    height, width = shape
     squared = np.add.outer(np.arange(height // 2 + 1) ** 2, np.arange(width // 2 + 1) ** 2)
-    return np.fft.irfft2(spectra * gain(2 / zoom * np.sqrt(squared))[rows], (height, width))
+    quarter = gain(2 / zoom * np.sqrt(squared))
+    # Real and imaginary parts alternate along the rows, and down the one or two real columns.
+    rows, columns = np.arange(height), np.arange(width)
+    packed = quarter.take((columns + 1) // 2, axis=1)[np.minimum(rows, height - rows)]
+    packed[:, 0] = quarter[(rows + 1) // 2, 0]
+    if width % 2 == 0:
+        packed[:, -1] = quarter[(rows + 1) // 2, -1]
+    return packed
 
 
 def _block_sums(planes: Doubles) -> Doubles:
-    for axis in (2, 1):
+    for axis in (-1, -2):
         planes = np.add.reduceat(planes, np.arange(0, planes.shape[axis], BLOCK), axis)
     return planes

@@ -5,16 +5,15 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 Doubles = NDArray[np.float64]
 Window = tuple[float, ...]
 """One axis of a separable window."""
 
-TILE_HEIGHT, TILE_WIDTH = 48, 96
+TILE_HEIGHT, TILE_WIDTH = 64, 96
 RUN = 16384
-BLOCK = 8
+BLOCK = 16
 
 
 def gauss(size: int, sigma: float, *, unit_sum: bool = True) -> Window:
@@ -44,17 +43,21 @@ def smooth(planes: Doubles, window: Window) -> Doubles:
     As products with a small banded matrix this runs on BLAS, several times faster than OpenCV's
     float64 filters. float32 is no way out: it loses the small variances.
     """
+    planes = np.ascontiguousarray(planes)
     count, height, width = planes.shape
     reach = len(window) - 1
     down, across = _bands(window)
     rows = np.empty((count, height - reach, width))
-    for source, target in zip(_blocks(planes, reach), _blocks(rows, 0), strict=True):
-        np.matmul(down[: target.shape[-2], : source.shape[-2]], source, out=target)
-    result = np.empty((count, height - reach, width - reach))
-    columns, sums = (array.reshape(-1, array.shape[-1]).T for array in (rows, result))
-    for source, target in zip(_blocks(columns, reach), _blocks(sums, 0), strict=True):
-        np.matmul(source.mT, across[: source.shape[-2], : target.shape[-2]], out=target.mT)
-    return result
+    blocks, rest = divmod(height - reach, BLOCK)
+    np.matmul(down, _row_blocks(planes, blocks, reach), out=_row_blocks(rows, blocks, 0))
+    if rest:
+        np.matmul(down[:rest, : rest + reach], planes[:, -rest - reach :], out=rows[:, -rest:])
+    sums = np.empty((count, height - reach, width - reach))
+    blocks, rest = divmod(width - reach, BLOCK)
+    np.matmul(_column_blocks(rows, blocks, reach), across, out=_column_blocks(sums, blocks, 0))
+    if rest:
+        sums[..., -rest:] = rows[..., -rest - reach :] @ across[: rest + reach, :rest]
+    return sums
 
 
 def moments(tile: NDArray[Any], window: Window) -> tuple[Doubles, Doubles, Doubles]:
@@ -78,18 +81,18 @@ def product_sums(tile: NDArray[Any], window: Window) -> Doubles:
     return smooth(stack, window)
 
 
-def _blocks(planes: Doubles, reach: int) -> Iterator[Doubles]:
-    """Views of the rows: all whole blocks, each with `reach` more rows, and then what is left."""
-    *stack, height, width = planes.shape
-    *stack_steps, row_step, column_step = planes.strides
-    blocks, rest = divmod(height - reach, BLOCK)
-    yield as_strided(
-        planes,
-        (*stack, blocks, BLOCK + reach, width),
-        (*stack_steps, BLOCK * row_step, row_step, column_step),
-    )
-    if rest:
-        yield planes[..., blocks * BLOCK :, :]
+def _row_blocks(planes: Doubles, blocks: int, overlap: int) -> Doubles:
+    """A view as pictures × blocks × rows × width."""
+    plane, row, column = planes.strides
+    shape = (len(planes), blocks, BLOCK + overlap, planes.shape[2])
+    return np.ndarray(shape, np.float64, planes, 0, (plane, BLOCK * row, row, column))
+
+
+def _column_blocks(planes: Doubles, blocks: int, overlap: int) -> Doubles:
+    """A view as blocks × the rows of all the pictures × columns."""
+    _, row, column = planes.strides
+    shape = (blocks, len(planes) * planes.shape[1], BLOCK + overlap)
+    return np.ndarray(shape, np.float64, planes, 0, (BLOCK * column, row, column))
 
 
 @cache

@@ -5,10 +5,10 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from maianet.io.atomic import write_bytes
+from maianet.io.atomic import make_folder, sweep, write_bytes
 from maianet.io.outputs import check_output, mark
 from maianet.metrics.catalogue import METRICS
 from maianet.metrics.results import Results
@@ -22,7 +22,7 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "–": "--", "±": r"$\pm$"}
 )
 # A CSV file has no place for maianet's mark, so ours are known by how they begin.
-_OUR_CSV = re.compile(rf"(picture|method,source|method,picture),({'|'.join(METRICS)})[,\r]")
+_OUR_CSV = re.compile(rf"(picture|\w+,source|method,picture),({'|'.join(METRICS)})[,\r]")
 
 
 def heading(column: str) -> str:
@@ -45,14 +45,13 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
 
 
-def check_outputs(outputs: Iterable[Path], inputs: Sequence[Path], overwrite: bool) -> None:
-    """Refuse to replace an input, or a file that maianet did not write."""
+def check_outputs(outputs: Collection[Path], inputs: Sequence[Path], overwrite: bool) -> None:
+    """Refuse to replace an input or a file that maianet did not write, and make the folders."""
     for path in outputs:
-        ours = False
-        if path.is_file():
-            with path.open(encoding="latin-1", newline="") as file:
-                ours = bool(_OUR_CSV.match(file.read(64)))
-        check_output(path, inputs, overwrite or ours)
+        check_output(path, inputs, overwrite or _is_our_csv(path))
+    for folder in sorted({path.parent for path in outputs}):
+        make_folder(folder)
+    sweep(outputs)
 
 
 def to_csv(table: Table) -> str:
@@ -150,6 +149,13 @@ def to_latex(table: Table) -> str:
     lines.append(r"\hline\end{tabular}")
     lines += [rf"\par{{\footnotesize {_latex(remark)}\par}}" for remark in table.remarks]
     return "\n".join([*lines, "\\end{table}\n"])
+
+
+def _is_our_csv(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open(encoding="latin-1", newline="") as file:
+        return bool(_OUR_CSV.match(file.read(64)))
 
 
 def _json_scores(scores: Mapping[str, float]) -> dict[str, float | str | None]:

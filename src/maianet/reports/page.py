@@ -46,14 +46,10 @@ class Report:
 
     def check(self, pairs: Iterable[str], inputs: Sequence[Path], overwrite: bool) -> None:
         """Refuse, before the work, to replace an input or somebody else's file."""
-        if self.folder.exists() and not self.folder.is_dir():
-            raise OutputError(f"{self.folder}: is a file. Give a folder for the report.")
-        folder, albums = self.folder.resolve(), {album.resolve() for album in self.albums}
-        for path in map(Path.resolve, inputs):
-            if folder.is_relative_to(path.parent) or not albums.isdisjoint(path.parents):
-                raise OutputError(
-                    f"{self.output}: would be among the inputs. Choose another place."
-                )
+        albums = {album.resolve() for album in self.albums}
+        around = {self.folder.resolve(), *self.folder.resolve().parents}
+        if any(p.parent.resolve() in around or albums & {*p.resolve().parents} for p in inputs):
+            raise OutputError(f"{self.output}: would be among the inputs. Choose another place.")
         texts = [self.page, self.folder / "scores.csv", *formats.table_paths(self.folder / "table")]
         pictures = [path for name in pairs for path in self._pictures(name)]
         formats.check_outputs([*texts, *pictures], (), overwrite)

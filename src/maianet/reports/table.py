@@ -116,10 +116,11 @@ def methods_table(results: Results, title: str) -> Table:
     return Table(title, rows, notes)
 
 
-def pictures_table(results: Results, title: str = "") -> Table:
+def pictures_table(results: Results) -> Table:
     """A row for each pair of the one method, and then their mean."""
     (method,), count = results.methods, len(results.pairs)
     rows = [Row(pair.name, pair.scores[method]) for pair in results.pairs]
-    rows.append(Row("mean", results.means(method)))
-    notes = methods_table(results, title).notes if count > 1 else ()
-    return Table(title, rows, notes, ranked=False, heading="picture")
+    if count > 1:
+        rows.append(Row("mean", results.means(method)))
+    notes = methods_table(results, "").notes if count > 1 else ()
+    return Table("", rows, notes, ranked=False, heading="picture")
