@@ -2,8 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -56,7 +56,6 @@ def fuse_video(
         try:
             with closing(fuse_footage(footage, fuser, notify)) as frames:
                 report = _write_all(frames, sink, footage, progress)
-            report.output = shown(sink.finish(complete=report.stop is None))
         except BaseException:
             sink.abandon()
             raise
@@ -95,6 +94,13 @@ def _write_all(
         report.frames += 1
         report.seconds = frame.time + float(1 / footage.encoding.rate)
 
+    def finish() -> None:
+        for written in waiting:
+            written.result()
+        if report.stop and not report.frames:
+            raise report.stop
+        report.output = shown(sink.finish(complete=report.stop is None))
+
     with ThreadPoolExecutor(1) as encoder:
         try:
             for frame in frames:
@@ -104,8 +110,9 @@ def _write_all(
                 progress(frame.time, footage.duration)
         except (InputError, KeyboardInterrupt) as stop:
             report.stop = stop
-        for written in waiting:
-            written.result()
-    if report.stop and not report.frames:
-        raise report.stop
+        finished = encoder.submit(finish)
+        while not finished.done():
+            with suppress(KeyboardInterrupt):  # a second one would throw the whole result away
+                wait([finished])
+    finished.result()
     return report

@@ -93,7 +93,9 @@ def _on_cluster(
         from distributed import Client, KilledWorker
 
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(  # type: ignore[no-untyped-call]
+            scheduler, timeout=CONNECT_SECONDS, set_as_default=False
+        )
     except (OSError, ValueError) as error:
         raise InputError(
             f"{scheduler}: no Dask scheduler answers there. Give the address that "

@@ -1,5 +1,6 @@
 """Opening a file, camera or stream with FFmpeg, and turning its frames into arrays."""
 
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maianet.errors import InputError, needs_extra
-from maianet.io.video.places import CAMERA, Place, is_address, is_camera, shown
+from maianet.io.video.places import CAMERA, Place, is_address, is_camera, is_file, shown
 
 with needs_extra("video"):
     import av
@@ -34,7 +35,7 @@ def opened(place: Place) -> Iterator[InputContainer]:
     try:
         container = _open(place)
     except (av.FFmpegError, OSError) as error:
-        remedy = "the address and the network" if is_address(place) else "that a player shows it"
+        remedy = "that a player shows it" if is_file(place) else "its name, password and connection"
         raise InputError(
             f"{shown(place)}: cannot be opened as video ({error.strerror}). Check {remedy}."
         ) from None
@@ -82,7 +83,7 @@ class Converter:
         self._reformatter = VideoReformatter()
         turn = first.side_data.get("DISPLAYMATRIX")
         # A player shows (x, y) at (a x + c y, b x + d y).
-        a, b, _, c, d = np.frombuffer(turn, np.int32)[:5].tolist() if turn else (1, 0, 0, 0, 1)
+        a, b, _, c, d = struct.unpack_from("5i", turn) if turn else (1, 0, 0, 0, 1)
         self._transposed = abs(b) > abs(a)
         self._steps = [-1 if v < 0 else 1 for v in ((b, c) if self._transposed else (d, a))]
 
@@ -107,7 +108,9 @@ def _has_no_chroma(frame: av.VideoFrame) -> bool:
     if frame.format.name not in ("yuv420p", "yuvj420p"):
         return False
     for plane in frame.planes[1:]:
-        values = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[:, : plane.width]
+        values = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[
+            :, : plane.width
+        ]
         low, high = cv2.minMaxLoc(values)[:2]
         if max(128 - low, high - 128) > _GREY_CHROMA:
             return False

@@ -63,7 +63,9 @@ class Live:
     def is_live(self) -> bool:
         """Wait for the first frame. False if the address turns out to serve a finished file."""
         with suppress(_FinishedFile):
-            return bool(self.after(-math.inf))
+            self.after(-math.inf)
+            time.sleep(STALE_SECONDS)  # lets pass what piled up while the stream was being opened
+            return True
         return False
 
     def after(self, last: float) -> Frame:

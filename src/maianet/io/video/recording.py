@@ -1,6 +1,7 @@
 """Reading a video file."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -93,8 +94,11 @@ def decode(container: InputContainer) -> Iterator[av.VideoFrame | None]:
 
 
 def frame_rate(stream: av.VideoStream) -> Fraction:
-    rate = stream.guessed_rate or stream.average_rate
-    return Fraction(rate.num, rate.den) if rate else Fraction(USUAL_RATE)
+    """With uneven frames, or few, FFmpeg may guess the rate of the clock instead."""
+    rates = (
+        rate for rate in (stream.guessed_rate, stream.average_rate) if 0 < float(rate or 0) < 500
+    )
+    return next((Fraction(rate.num, rate.den) for rate in rates), Fraction(USUAL_RATE))
 
 
 def colour_tags(frame: av.VideoFrame) -> dict[str, int]:
@@ -118,8 +122,9 @@ def _duration(container: InputContainer, origin: float) -> float:
 def _ends_early(container: InputContainer, end: float) -> bool:
     """Whether the header promises frames after `end`. FFmpeg ends many cut files in silence."""
     stream = container.streams.video[0]
-    if "DURATION" in stream.metadata:  # Matroska: the time at which this stream ends
-        parts = stream.metadata["DURATION"].split(":")
-        return end + _SLACK_SECONDS < sum(float(p) * 60**n for n, p in enumerate(parts[::-1]))
+    stated = re.match(r"(\d+):(\d+):(\d+\.\d+)", stream.metadata.get("DURATION", ""))
+    if stated and "matroska" in container.format.name:
+        hours, minutes, seconds = map(float, stated.groups())
+        return end + _SLACK_SECONDS < 3600 * hours + 60 * minutes + seconds
     index, size = stream.index_entries, container.size
     return bool(size and len(index) and index[-1].pos + index[-1].size > size)

@@ -4,17 +4,16 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from itertools import count, takewhile
+from itertools import count, islice, takewhile, tee
 from pathlib import Path
 
 from maianet.arrays import Picture
 from maianet.errors import OutputError
 from maianet.io.atomic import atomic_path, make_folder, sweep
-from maianet.io.decoding import SUFFIXES
 from maianet.io.outputs import check_output, is_ours, same_file
 from maianet.io.pictures import write_picture
 from maianet.io.video.live import RETRY_SECONDS
-from maianet.io.video.places import Place, is_address, is_camera, is_file, is_video, shown
+from maianet.io.video.places import Place, is_address, is_camera, is_file, shown
 from maianet.io.video.writer import Encoding, VideoWriter, container_format, is_marked
 
 
@@ -25,7 +24,7 @@ def check_destination(output: Place, inputs: Sequence[Place], overwrite: bool) -
     if not is_file(output):
         return
     path, files = Path(output), [Path(place) for place in inputs if is_file(place)]
-    if is_video(path) or path.suffix.lower() in SUFFIXES:
+    if path.suffix and not path.is_dir():
         container_format(path)
         check_output(path, files, overwrite or is_marked(path))
     elif any(same_file(folder, file) for folder in (path, *path.parents) for file in files):
@@ -109,9 +108,10 @@ class FolderSink:
     def __init__(self, folder: Path, suffix: str, live: bool, overwrite: bool) -> None:
         make_folder(folder)
         self._folder, self._overwrite = folder, overwrite
-        self._paths = (folder / f"{number:06}{suffix}" for number in count(1))
-        first = folder / f"{1:06}{suffix}"
-        if live and first.exists() and not overwrite:
+        self._paths, earlier = tee(folder / f"{number:06}{suffix}" for number in count(1))
+        known = list(islice(earlier, len(list(folder.iterdir())) + 1))
+        sweep(known)
+        if live and known[0].exists() and not overwrite:
             raise OutputError(
                 f"{folder}: holds frames already. Choose another, or add --overwrite."
             )

@@ -157,7 +157,7 @@ class VideoWriter:
         for tag, value in self._colours.items():
             setattr(codec, tag, value)
         # Live, a keyframe every second lets viewers join, and bounds what a kill can lose.
-        codec.gop_size = max(1, round(min(encoding.rate, 60) * (1 if encoding.live else 5)))
+        codec.gop_size = max(1, round(encoding.rate * (1 if encoding.live else 5)))
         codec.thread_type = "SLICE" if encoding.live else "AUTO"
         return stream
 
