@@ -13,9 +13,11 @@ from maianet.errors import (
 )
 
 if TYPE_CHECKING:
+    from maianet.alignment.rig import Rig
     from maianet.fuser import Fuser, fuse
     from maianet.io.infrared import Infrared, read_infrared
     from maianet.jobs.frames import fuse_frames
+    from maianet.jobs.rig import align
     from maianet.metrics.scoring import evaluate
 
 __all__ = [
@@ -27,6 +29,8 @@ __all__ = [
     "MissingExtraError",
     "ModelError",
     "OutputError",
+    "Rig",
+    "align",
     "evaluate",
     "fuse",
     "fuse_frames",
@@ -35,6 +39,8 @@ __all__ = [
 
 # Imported on first use, so that a command loads only the libraries that it needs.
 _HOMES = {
+    "align": "maianet.jobs.rig",
+    "Rig": "maianet.alignment.rig",
     "Fuser": "maianet.fuser",
     "evaluate": "maianet.metrics.scoring",
     "fuse": "maianet.fuser",

@@ -1,6 +1,5 @@
 """Everything that decides what a fused picture looks like."""
 
-import math
 import os
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -35,6 +34,5 @@ class Options:
                 raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
         if self.range and self.range_counts:
             raise InputError("Give --range or --range-counts, not both.")
-        ends = self.range or self.range_counts
-        if ends and not (len(ends) == 2 and -math.inf < ends[0] < ends[1] < math.inf):
+        if len(ends := self.range or self.range_counts or (0, 1)) != 2:
             raise InputError(f"A range is two numbers, the lower first. Got {ends}.")

@@ -21,8 +21,8 @@ from maianet.errors import AlignmentError
 
 FEATHER = 0.08
 """The width over which the thermal view fades out, as a share of its shorter side."""
-_SLACK = 1.0
-"""A strip of photo beyond the thermal view is filled in when at most this many pixels wide."""
+_SLACK = 0.01
+"""A strip of photo beyond the thermal view that is no wider, by the same measure, is filled in."""
 _STRIPE_PIXELS = 1 << 19
 
 
@@ -31,18 +31,19 @@ class Overlay:
     with `crop`, a box wholly inside it."""
 
     def __init__(self, matrix: Matrix, infrared: Size, visible: Size, crop: bool = False) -> None:
+        self.thermal_pixel = magnification(matrix, infrared)
         corners = transform(matrix, outline(infrared))
-        frame = outline(visible)
+        frame, slack = outline(visible), max(1, _SLACK * min(infrared))
         # Per side of the thermal view (left, top, right, bottom): does the photo go on past it?
         seen = transform(np.linalg.inv(matrix), frame) + 0.5
-        self._open = np.concatenate([-seen.min(0), seen.max(0) - infrared]) > _SLACK
+        self._open = np.concatenate([-seen.min(0), seen.max(0) - infrared]) > slack
         box = np.clip([corners.min(0), corners.max(0)], frame[0], frame[2])
         if crop:
             box = _shrink_into(box, corners)
             low, high = np.ceil(box[0]), np.floor(box[1]) + 1
             self._open[:] = False
         else:
-            reach = _SLACK * magnification(matrix, infrared) + 1
+            reach = slack * self.thermal_pixel + 1
             low, high = np.maximum(box[0] - reach, 0), np.minimum(box[1] + reach + 1, visible)
         if (box[1] - box[0]).min() <= 0 or (high - low).min() < 1:
             raise AlignmentError(
@@ -58,7 +59,7 @@ class Overlay:
     def warp(self, infrared: Picture) -> Picture:
         """`infrared` on the pixels of the box, with its border continued outwards."""
         matrix, size = self._matrix, self._infrared
-        if (scale := magnification(matrix, size)) < 0.8:
+        if (scale := self.thermal_pixel) < 0.8:
             smaller = max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
             infrared = cast(Picture, cv2.resize(infrared, smaller, interpolation=cv2.INTER_AREA))
             matrix = matrix @ stretch(smaller, size)

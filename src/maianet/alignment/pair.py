@@ -2,16 +2,20 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from maianet.alignment.edges import Pyramid, View
 from maianet.alignment.geometry import Matrix, Size, size_of, stretch
 from maianet.arrays import Picture
 from maianet.errors import InputError
 from maianet.fusion.colour import luminance
+from maianet.fusion.thermal import scale_infrared
 from maianet.io.infrared import Infrared, read_infrared
+from maianet.io.outputs import check_distinct
 from maianet.io.pictures import Source, name_of, read_visible
 
 Sources = tuple[Source | Infrared, Source | None]
@@ -23,6 +27,8 @@ class Pair:
     infrared: Infrared
     visible: Picture
     name: str
+    turns: int = 0
+    """Quarter turns that stand the result up, where a camera stored both pictures sideways."""
 
     @classmethod
     def read(cls, infrared: Source | Infrared, visible: Source | None = None) -> "Pair":
@@ -33,17 +39,10 @@ class Pair:
                     f"{thermal.name}: holds no visible photo. Give a photo of the same scene too: "
                     "maianet fuse INFRARED VISIBLE -o OUT"
                 )
-            return cls(thermal, thermal.photo, thermal.name)
+            return cls(thermal, thermal.photo, thermal.name, thermal.turns)
+        if isinstance(infrared, str | os.PathLike) and isinstance(visible, str | os.PathLike):
+            check_distinct(Path(infrared), Path(visible))
         photo = read_visible(visible)
-        if (
-            isinstance(infrared, str | os.PathLike)
-            and isinstance(visible, str | os.PathLike)
-            and Path(infrared).samefile(visible)
-        ):
-            raise InputError(
-                f"{thermal.name}: is given twice. Give the thermal picture and then the visible "
-                "one, or a FLIR file alone."
-            )
         return cls(thermal, photo, f"{thermal.name} and {name_of(visible, 'the visible picture')}")
 
     @property
@@ -54,6 +53,11 @@ class Pair:
     def may_be_aligned(self) -> bool:
         """Pictures of one size are likely to be aligned, unless they are straight from a camera."""
         return self.infrared.camera is None and self.infrared.counts.shape == self.visible.shape[:2]
+
+    @cached_property
+    def view(self) -> View:
+        """The greys to align by. They do not depend on a thermal range that the user chose."""
+        return View(Pyramid(scale_infrared(self.infrared)), Pyramid(luminance(self.visible)))
 
     def tags(self) -> Matrix | None:
         """The camera's own placement, if the visible picture is its photo, at whatever size."""

@@ -10,6 +10,7 @@ import numpy as np
 from maianet.alignment.geometry import Matrix, Size, outline, stretch
 from maianet.errors import InputError
 from maianet.io.atomic import write_bytes
+from maianet.io.outputs import mark
 
 FORMAT = "maianet-rig"
 VERSION = 1
@@ -65,7 +66,9 @@ class Rig:
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_bytes(Path(path), self.to_json().encode())
+        """Write the rig file, marked as maianet's own so that a later run may replace it."""
+        text = self.to_json().replace("{", f'{{\n  "written_by": "{mark()}",', 1)
+        write_bytes(Path(path), text.encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Rig":

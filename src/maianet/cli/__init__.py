@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from maianet.errors import MaianetError
+from maianet.text import printable as printable
 
 COMMANDS = ("fuse", "align", "demo", "evaluate", "compare", "tables", "train", "ablate", "export")
 
@@ -30,11 +31,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def warn(message: object) -> None:
     """Print one line on stderr. Control characters, as in a file's name, are shown as escapes."""
     typer.echo(printable(message), err=True)
-
-
-def printable(message: object) -> str:
-    """`message` as one line that cannot steer a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(message))
 
 
 def _application(names: Sequence[str]) -> typer.Typer:
