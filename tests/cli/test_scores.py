@@ -11,6 +11,7 @@ import pytest
 
 import maianet
 from maianet.cli import main
+from maianet.jobs import evaluation
 from tests.folders import contents, load, make_pairs, save
 
 FOLDERS = "set/ir set/vi theirs"
@@ -56,6 +57,15 @@ def test_evaluate_gives_each_picture_and_the_mean(run):
     assert run(line)[0] == 0  # its own files are replaced
 
 
+def test_processes_give_the_same_scores_as_threads(run, monkeypatch):
+    run("compare set -m pyramid -m x=theirs -o threads")
+    monkeypatch.setattr(evaluation, "PAIRS_PER_PROCESS", 1)
+    monkeypatch.setattr(evaluation, "cores", lambda: 2)
+    monkeypatch.setattr(evaluation, "read_sources", None)  # new processes have their own
+    assert run("compare set -m pyramid -m x=theirs -o processes")[0] == 0
+    assert rows("processes/scores.csv") == rows("threads/scores.csv")
+
+
 def test_undefined_and_infinite_scores_are_shown_as_such(run):
     shutil.copy("set/ir/a.png", "copy.png")
     _, out, _ = run("evaluate set/ir/a.png copy.png copy.png --metrics SCD,PSNR --json s.json")
@@ -76,12 +86,12 @@ def test_missing_and_bad_files_are_named_and_the_rest_are_scored(run):
 
 def test_names_stay_text_in_a_narrow_terminal(run, monkeypatch):
     monkeypatch.setenv("COLUMNS", "50")
-    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     shutil.copy("set/ir/a.png", "[red]\x1b[2J.png")
     _, out, _ = run("evaluate set/ir/a.png set/vi/a.png '[red]\x1b[2J.png' --metrics all")
     assert out.count(r"[red]\x1b[2J") > 3
     assert "Q_E_piella" in out
-    assert "…" not in out
+    assert max(map(len, out.splitlines())) <= 50
 
 
 @pytest.mark.parametrize(

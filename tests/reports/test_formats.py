@@ -86,7 +86,11 @@ def test_the_quoted_rows_are_those_of_the_papers_text(reference):
     ("number", "count", "winner"), [(5, 361, "ours"), (5, 37, None), (6, 21, "ours"), (7, 40, None)]
 )
 def test_only_the_papers_own_pairs_are_ranked(number, count, winner):
-    table = paper_table(number, Results([Scored("", {"ours": {"EI": 99}})] * count))
+    table = paper_table(
+        number,
+        Results([Scored("", {"ours": {"EI": 99, "Qabf": 0.5}, "other": {"Qabf": 0.4}})] * count),
+    )
     assert best(table).get("EI") == winner
     assert bool(best(table)) == bool(winner)
-    assert [row.quoted for row in table.rows] == [True] * 8 + [False]
+    assert ("Qabf" in best(table)) == (count == 361)
+    assert [row.quoted for row in table.rows] == [True] * 8 + [False] * 2

@@ -1,16 +1,20 @@
 """What the commands that print scores share: their options, and tables for the terminal."""
 
+import math
+import shutil
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
+from rich.cells import cell_len
 
 from maianet.cli import warn
 from maianet.errors import InputError
-
-if TYPE_CHECKING:
-    from maianet.metrics.results import Results
-    from maianet.reports.table import Table
+from maianet.metrics.results import Results
+from maianet.reports.formats import heading
+from maianet.reports.table import Cell, Table
+from maianet.text import printable
 
 Metrics = Annotated[
     str, typer.Option(metavar="A,B|all", help="Metrics by name, all, or the paper's six.")
@@ -27,7 +31,7 @@ Device = Annotated[Literal["cpu", "cuda"], typer.Option(help="Where the models r
 Precision = Annotated[Literal["auto", "float32", "int8"], typer.Option(help="As for fuse.")]
 
 
-def name_problems(results: "Results") -> None:
+def name_problems(results: Results) -> None:
     """Print a line for each file that was left out, and stop if nothing remains."""
     for problem in results.problems if results.pairs else results.problems[:-1]:
         warn(f"error: {problem}")
@@ -35,48 +39,31 @@ def name_problems(results: "Results") -> None:
         raise InputError(results.problems[-1])
 
 
-def print_table(table: "Table") -> None:
-    """Print a table with the best scores starred. What is too wide goes on in a second block."""
-    from rich import box
-    from rich.cells import cell_len
-    from rich.console import Console
-    from rich.table import Table as Grid
-    from rich.text import Text
-
-    from maianet.reports.formats import heading
-    from maianet.text import printable
-
+def print_table(table: Table) -> None:
+    """Print a table with the best scores starred. What a terminal cannot hold goes on below."""
     cells = [table.cells(row) for row in table.rows]
-    columns = [
-        [
-            Text(heading(name)),
-            *(Text("*" * c.best + c.text + c.footnote, "bold" * c.best) for c in column),
-        ]
-        for name, column in zip(table.columns, zip(*cells, strict=True), strict=True)
-    ]
-    labels = [Text(table.heading), *(Text(row.label) for row in table.rows)]
-    console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
+    labels = _padded([table.heading, *(row.label for row in table.rows)], left=True)
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else math.inf
+    blocks = [labels]
+    for name, column in zip(table.columns, zip(*cells, strict=True), strict=True):
+        texts = _padded([heading(name), *map(_cell_text, column)])
+        if blocks[-1] is not labels and cell_len(blocks[-1][0] + texts[0]) + 2 > room:
+            blocks.append(labels)
+        blocks[-1] = [f"{line}  {text}" for line, text in zip(blocks[-1], texts, strict=True)]
+    lines = [printable(table.title)] if table.title else []
+    for head, *rows in blocks:
+        lines += [head, "-" * cell_len(head), *rows, ""]
+    starred = " * best." * any(cell.best for row in cells for cell in row)
+    lines += [f"↑ higher is better, ↓ lower is better.{starred}", *table.remarks]
+    typer.echo("\n".join(lines).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
-    def width(block: list[list[Text]]) -> int:
-        return sum(max(cell_len(text.plain) for text in column) + 2 for column in block)
 
-    room = console.width if console.is_terminal else width([labels, *columns])
-    blocks = [[labels, columns[0]]]
-    for column in columns[1:]:
-        if width([*blocks[-1], column]) > room:
-            blocks.append([labels])
-        blocks[-1].append(column)
-    console.width = max(map(width, blocks))
-    with console.capture() as captured:
-        if table.title:
-            console.print(printable(table.title), style="bold")
-        for block in blocks:
-            grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-            for number, column in enumerate(block):
-                grid.add_column(column[0], justify="right" if number else "left", no_wrap=True)
-            for row in list(zip(*block, strict=True))[1:]:
-                grid.add_row(*row)
-            console.print(grid, "")
-        starred = " * best." * any(cell.best for row in cells for cell in row)
-        console.print(f"↑ higher is better, ↓ lower is better.{starred}", *table.remarks, sep="\n")
-    typer.echo(captured.get().encode(console.encoding, "replace"), nl=False)
+def _cell_text(cell: Cell) -> str:
+    """Marks go in front, so that the digits line up."""
+    return (f"({cell.footnote}) " if cell.footnote else "*" * cell.best) + cell.text
+
+
+def _padded(texts: list[str], left: bool = False) -> list[str]:
+    width = max(map(cell_len, texts))
+    gaps = ((text, " " * (width - cell_len(text))) for text in texts)
+    return [text + gap if left else gap + text for text, gap in gaps]

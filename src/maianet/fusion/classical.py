@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -47,7 +47,7 @@ def mean(infrared: Picture, visible: Picture, _: Steady) -> Picture:
 def pyramid(infrared: Picture, visible: Picture, _: Steady) -> Picture:
     """Laplacian pyramids (Burt and Adelson 1983): the stronger detail, on the mean of the tops."""
     fused = _merge([infrared.astype(np.float32), visible.astype(np.float32)], PYRAMID_LEVELS)
-    return cv2.convertScaleAbs(np.maximum(fused, 0, out=fused)).astype(np.uint8, copy=False)
+    return cast(Picture, cv2.convertScaleAbs(np.maximum(fused, 0, out=fused)))
 
 
 def _merge(pair: list[NDArray[Any]], levels: int) -> NDArray[Any]:

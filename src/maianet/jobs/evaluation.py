@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from maianet.arrays import Picture
 from maianet.errors import InputError, MaianetError
+from maianet.fusion.classical import Classical
 from maianet.fusion.method import Method
 from maianet.io.outputs import check_distinct
 from maianet.io.pairing import Pairing, find_partners, pair_folders
-from maianet.jobs.workers import run_each
+from maianet.jobs.workers import cores, run_each
 from maianet.metrics.catalogue import PAPER, PEOPLE, PEOPLE_IN_HAZE
 from maianet.metrics.people import PERSON, contrast_kept, hazed, people_weight, read_mask
 from maianet.metrics.results import Results, Scored
@@ -18,6 +19,8 @@ from maianet.metrics.scoring import grey, read_like, read_sources, score
 
 FUSED = "fused"
 """The name of the one method in a plain evaluation."""
+
+PAIRS_PER_PROCESS = 12
 
 Progress = Callable[[int, int], None]
 
@@ -86,7 +89,14 @@ class Scorer:
     ) -> Results:
         """Score every case, on all cores or on Dask. A bad one is named, and the rest go on."""
         results = Results(problems=list(found.problems))
-        for done, (_, outcome) in enumerate(run_each(self, found.cases, scheduler), 1):
+        # Scoring is many small NumPy calls, so threads queue for the interpreter lock. Processes
+        # are worth starting for a batch, unless a loaded network, which cannot be sent, is in it.
+        portable = all(m is None or isinstance(m, Classical) for m in self.methods.values())
+        workers = min(cores(), len(found.cases) // PAIRS_PER_PROCESS) if portable else 1
+        outcomes = run_each(
+            self, found.cases, scheduler, workers if workers > 1 else None, processes=workers > 1
+        )
+        for done, (_, outcome) in enumerate(outcomes, 1):
             if isinstance(outcome, MaianetError):
                 results.problems.append(str(outcome))
             else:

@@ -70,7 +70,8 @@ def entropy(shares: Doubles) -> Doubles:
 def _window_codes(edges: NDArray[np.bool_]) -> NDArray[np.int16]:
     bits = edges.astype(np.int16)
     columns = bits[:-2] + 2 * bits[1:-1] + 4 * bits[2:]
-    return columns[:, :-2] + 8 * columns[:, 1:-1] + 64 * columns[:, 2:]
+    codes: NDArray[np.int16] = columns[:, :-2] + 8 * columns[:, 1:-1] + 64 * columns[:, 2:]
+    return codes
 
 
 def _distribution(codes: NDArray[np.intp]) -> tuple[Doubles, Doubles, Doubles]:

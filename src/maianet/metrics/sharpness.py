@@ -10,7 +10,7 @@ from maianet.metrics.triple import Triple, magnitude_sum
 
 def edge_intensity(triple: Triple) -> float:
     """EI: the mean Sobel magnitude, with a replicated border."""
-    return magnitude_sum(triple.slopes[:, 2]) / triple.planes[2].size
+    return magnitude_sum(triple.slopes[:, 2]) / int(triple.planes[2].size)
 
 
 def spatial_frequency(triple: Triple) -> float:

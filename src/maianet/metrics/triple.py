@@ -35,7 +35,7 @@ class Triple:
     @cached_property
     def constant(self) -> NDArray[np.bool_]:
         """Which of the three pictures hold one value only."""
-        return np.ptp(self.planes.reshape(3, -1), axis=1) == 0
+        return np.array([np.ptp(plane) == 0 for plane in self.planes])
 
 
 def sobel(planes: Picture, border: int, centre: int = 2) -> NDArray[np.int16]:

@@ -78,12 +78,15 @@ class Table:
 
     @cached_property
     def _best(self) -> dict[str, str]:
-        """As text, so that scores which read the same are marked the same."""
+        """As text, so that scores which read the same are marked the same. It takes two to
+        rank, and a column that is mostly in doubt has no best.
+        """
         best = {}
         for column in self.columns if self.ranked else ():
             scores = [r.scores.get(column, math.nan) for r in self.rows if column not in r.doubts]
             rivals = [score for score in scores if not math.isnan(score)]
-            if len(rivals) > 1:
+            doubted = len(self.rows) - len(scores)
+            if len(rivals) > max(1, doubted):
                 best[column] = shown((min if is_lower_better(column) else max)(rivals), column)
         return best
 

@@ -6,6 +6,7 @@ const albums = [...data.sources, ...data.methods];
 const albumOf = (method) => data.sources.length + method;
 const address = (album, pair) => `${data.albums[album]}/${data.files[pair]}`;
 const shown = (score) => (score === null ? "undefined" : score.toFixed?.(4) ?? score);
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 // Okabe and Ito's colours, which colour-blind readers can tell apart, and then other hues.
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#888888"];
 const colour = (method) => COLOURS[method] ?? `hsl(${method * 137} 65% 40%)`;
@@ -60,11 +61,16 @@ function plot(metric, cumulative) {
     return svg;
   }
   const count = data.pairs.length;
-  const ys = ticks(scores[0], scores.at(-1));
+  // A ratio such as People has wild values, which would flatten the rest.
+  const [lower, upper] = [0.1, 0.9].map((share) => scores[Math.floor(share * scores.length)]);
+  const reach = 2 * (upper - lower) || Infinity;
+  const ys = ticks(Math.max(scores[0], lower - reach), Math.min(scores.at(-1), upper + reach));
+  const beyond = scores.filter((score) => score < ys[0] || score > ys.at(-1)).length;
   const xs = cumulative ? ticks(0, 1) : ticks(0, count).filter((x) => x % 1 === 0 && x <= count);
   const across = (x) => left + (x / (cumulative ? 1 : count)) * (right - left);
-  const up = (y) => bottom - ((y - ys[0]) / (ys.at(-1) - ys[0])) * (bottom - top);
+  const up = (y) => bottom - clamp((y - ys[0]) / (ys.at(-1) - ys[0]), 0, 1) * (bottom - top);
   const label = (x, y, anchor, text) => make("text", { x, y, "text-anchor": anchor }, text);
+  if (beyond) svg.append(label(right, 16, "end", `${beyond} beyond the scale, drawn at its end`));
   for (const y of ys) {
     svg.append(make("line", { x1: left, x2: right, y1: up(y), y2: up(y) }),
       label(left - 6, up(y) + 4, "end", y));
@@ -100,7 +106,6 @@ function showPlots() {
 
 /** The part that every pane shows: its top left corner as a share of the picture, and the zoom. */
 const view = { x: 0, y: 0, zoom: 1 };
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 function move(dx, dy) {
   view.x = clamp(view.x + dx, 0, 1 - 1 / view.zoom);
