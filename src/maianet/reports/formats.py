@@ -133,7 +133,7 @@ def to_latex(table: Table) -> str:
     )
     lines = [
         f"% {mark()}",
-        r"\begin{table}\centering",
+        r"\begin{table}\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{_latex(table.title)}}}",
         rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}\hline",
         " & ".join([table.heading, *arrows]) + r" \\ \hline",
@@ -147,7 +147,7 @@ def to_latex(table: Table) -> str:
         # The braces keep a name that begins with [ or * from joining the \\ before it.
         lines.append(" & ".join([f"{{{_latex(row.label)}}}", *cells]) + r" \\")
     lines.append(r"\hline\end{tabular}")
-    lines += [rf"\par{{\footnotesize {_latex(remark)}\par}}" for remark in table.remarks]
+    lines += [rf"\par {_latex(remark)}" for remark in table.remarks]
     return "\n".join([*lines, "\\end{table}\n"])
 
 
