@@ -31,6 +31,15 @@ def about_centre(size: Size, scale: float, angle: float) -> Matrix:
     return translation(x, y) @ turn @ translation(-x, -y)
 
 
+def fit_similarity(source: Points, target: Points) -> Matrix:
+    """The scale, turn and shift that bring `source` closest to `target`."""
+    design = np.column_stack([source @ [1, 1j], np.ones(len(source))])
+    factor, shift = np.linalg.lstsq(design, target @ [1, 1j])[0]
+    return np.array(
+        [[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag], [0, 0, 1]]
+    )
+
+
 def transform(matrix: Matrix, points: Points) -> Points:
     mapped = points @ matrix[:, :2].T + matrix[:, 2]
     return mapped[:, :2] / mapped[:, 2:]

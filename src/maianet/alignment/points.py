@@ -7,7 +7,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from maianet.alignment.geometry import Matrix, Points, Size, corner_distance, transform
+from maianet.alignment.geometry import (
+    Matrix,
+    Points,
+    Size,
+    corner_distance,
+    fit_similarity,
+    transform,
+)
 from maianet.errors import InputError
 
 MAX_BYTES = 1 << 20
@@ -80,10 +87,7 @@ def fit_points(points: Points, infrared: Size, visible: Size, name: str) -> Matr
 
 def _maps(source: Points, target: Points) -> dict[int, Matrix]:
     """The least-squares maps that the points determine, by how many points each one needs."""
-    design = np.column_stack([source @ [1, 1j], np.ones(len(source))])
-    factor, shift = np.linalg.lstsq(design, target @ [1, 1j])[0]
-    similarity = [[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag]]
-    maps = {2: np.array([*similarity, [0, 0, 1]])}
+    maps = {2: fit_similarity(source, target)}
     longer, shorter = np.linalg.svd(source - source.mean(0), compute_uv=False)
     if shorter > 0.1 * longer:  # Points along one line say nothing of the other direction.
         affine = np.linalg.lstsq(np.column_stack([source, np.ones(len(source))]), target)[0]

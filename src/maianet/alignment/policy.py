@@ -23,10 +23,6 @@ FOLDER = "folder"
 _FOLDER_SAMPLES = 5
 _HINTED = 3.0
 """The confidence that one pair must give to a rig which was fixed without it."""
-_WAYS_OUT = (
-    "If both show the same view, give --align resize. Otherwise make a rig with `maianet align`, "
-    "from other pairs of these cameras or from --points, and give --align rig.json."
-)
 
 
 def resolve(align: Align) -> str | Rig | None:
@@ -145,7 +141,9 @@ def _automatic(pairs: Sequence[Pair], hint: Rig | None, only_if_off: bool) -> Ri
     if hint and backing >= _HINTED:
         return hint
     raise AlignmentError(
-        f"{pair.name}: cannot be aligned with confidence ({_sizes(*pair.sizes)} pixels). {_WAYS_OUT}"
+        f"{pair.name}: cannot be aligned with confidence (sizes {_sizes(*pair.sizes)}). "
+        "If both show the same view, give --align resize. Otherwise make a rig with `maianet "
+        "align`, from other pairs of these cameras or from --points, and give --align rig.json."
     )
 
 

@@ -8,7 +8,15 @@ import cv2
 import numpy as np
 
 from maianet.alignment.edges import View, correlate, edges, spectra
-from maianet.alignment.geometry import Matrix, about_centre, corner_distance, translation
+from maianet.alignment.geometry import (
+    Matrix,
+    about_centre,
+    corner_distance,
+    fit_similarity,
+    outline,
+    transform,
+    translation,
+)
 from maianet.alignment.overlay import warp
 from maianet.arrays import Floats
 
@@ -26,7 +34,7 @@ def search(
     views: Sequence[View], low: float, high: float, turns: Sequence[int], count: int
 ) -> list[Matrix]:
     """Up to `count` distinct placements, the best first, with scales from `low` to `high`."""
-    infrared, visible = views[0]
+    infrared = views[0].infrared
     shrink = SIDE / infrared.side
     greys = [view.infrared.scaled(shrink) for view in views]
     (height, width), to_small = greys[0][0].shape, greys[0][1]
@@ -54,11 +62,14 @@ def search(
             found.append((score, scaled[0][1], translation(columns[x], rows[y]) @ rotation))
 
     best: list[Matrix] = []
+    corners = outline(infrared.size)
     found.sort(key=lambda entry: -entry[0])
     for score, to_scene, placement in found:
         if best and (len(best) == count or score < 0.6 * found[0][0]):
             break
-        matrix = np.linalg.inv(to_scene) @ placement @ to_small
+        # The small grids have whole sizes, so their pixels are not quite square.
+        placed = transform(np.linalg.inv(to_scene) @ placement @ to_small, corners)
+        matrix = fit_similarity(corners, placed)
         if all(corner_distance(matrix, other, infrared.size) * shrink > 4 for other in best):
             best.append(matrix)
     return best

@@ -27,7 +27,7 @@ Paint = tuple[int, int, int, int]
 
 
 def write_demo(folder: Path, fuser: Fuser, overwrite: bool = False) -> Path:
-    """Write the two inputs, the result and a captioned sheet of all three; return the sheet's path."""
+    """Write both inputs, the result and a captioned sheet of all three. Returns the sheet."""
     paths = [folder / f"{name}.png" for name in (*_CAPTIONS, "side-by-side")]
     make_folder(folder)
     for path in paths:
@@ -45,7 +45,7 @@ def write_demo(folder: Path, fuser: Fuser, overwrite: bool = False) -> Path:
 
 
 def draw_scene() -> tuple[Picture, Picture]:
-    """An aligned pair. Smoke and shadow hide people from the photo; heat shows no sign or colour."""
+    """An aligned pair. Smoke and shadow hide people from the photo; heat shows no lettering."""
     random = np.random.default_rng(7)
     canvas = _Canvas()
     for y in range(HORIZON):
