@@ -1,5 +1,7 @@
 import io
 import struct
+import subprocess
+import sys
 import zlib
 
 import cv2
@@ -167,6 +169,19 @@ def test_the_size_limit_is_read_from_the_header(saved):
         read_visible(claiming(14000))
     with pytest.raises(InputError, match="cut off"):
         read_visible(claiming(10000))
+
+
+def test_a_hundred_megapixels_draw_no_warning(saved):
+    data = bytearray(encoded(GREY, "JPEG"))
+    struct.pack_into(">2H", data, data.index(b"\xff\xc0") + 5, 10000, 10000)
+    script = (
+        "import sys; from maianet.io.decoding import open_image;"
+        "print(open_image(open(sys.argv[1], 'rb'), 'photo').size)"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", script, saved(data)], capture_output=True, text=True
+    )
+    assert (run.stdout, run.stderr) == ("(10000, 10000)\n", "")
 
 
 @pytest.mark.parametrize("suffix", [".png", ".PNG", ".tif", ".bmp", ".webp", ".jpg"])

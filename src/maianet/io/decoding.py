@@ -27,10 +27,11 @@ TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 DAMAGED_EXIF = (SyntaxError, ValueError, TypeError, LookupError, OSError, struct.error)
 """What Pillow raises for it. The picture is of use all the same."""
 
-# Opening by plug-in spares importing all the others, and Pillow's own, lower, size guard.
+# Opening by plug-in spares importing all the others.
 _PLUGINS = {rb"\x89PNG": "Png", rb"\xff\xd8\xff": "Jpeg", rb"RIFF....WEBP": "WebP", rb"BM": "Bmp"}
 
-# The decoders print remarks on odd tags. What matters of them is raised as an InputError.
+# The decoders remark on odd tags and large sizes. What matters of it is raised as an InputError.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, append=True)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_FATAL)
