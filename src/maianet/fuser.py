@@ -97,10 +97,11 @@ class Fuser:
             fused = self.fuse_aligned(grey, pair.visible, span, steady=steady)
         else:
             overlay = Overlay(rig.matrix, *pair.sizes, crop=options.extent == "overlap")
-            under = pair.visible[overlay.box]
-            fused = self.fuse_aligned(
-                overlay.warp(grey), under, span, overlay.thermal_pixel, steady
+            grey, under = (
+                overlay.warp(rig.straightened(grey, pair.sizes[1])),
+                pair.visible[overlay.box],
             )
+            fused = self.fuse_aligned(grey, under, span, overlay.thermal_pixel, steady)
             if options.extent == "full":
                 fused = overlay.paste(fused, pair.visible)
         if pair.turns:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from maianet.alignment.refine import Estimate
 from maianet.alignment.rig import Rig
 from maianet.alignment.solve import PLAUSIBLE, SURE, check, solve, solve_near, support
 from maianet.errors import AlignmentError, InputError
+from maianet.io.geotiff import is_geotiff
 
 Align = str | os.PathLike[str] | Rig | None
 MODES = ("auto", "resize", "none")
@@ -63,7 +65,7 @@ def folder_rig(sources: Sequence[Sources], align: str | Rig | None) -> Rig | Non
         return None
     pairs = []
     for infrared, visible in spread(sources, _FOLDER_SAMPLES):
-        if visible is not None:
+        if visible is not None and not (isinstance(visible, Path) and is_geotiff(visible)):
             with suppress(InputError):  # It is reported when its turn comes.
                 pairs.append(Pair.read(infrared, visible))
     with suppress(InputError):
@@ -85,7 +87,7 @@ def shared_rig(pairs: Sequence[Pair], align: str | None = "auto") -> Rig:
         pair.name
         for pair in pairs
         if len(pairs) > 1
-        and support([pair.view], rig.matrix) < _HINTED
+        and support([pair.view], rig.matrix, rig.lens) < _HINTED
         and (own := solve([pair.view]))
         and corner_distance(own.matrix, rig.matrix, pair.sizes[0]) > 0.025 * pair.sizes[0][0]
     ]
@@ -116,17 +118,17 @@ def _automatic(pairs: Sequence[Pair], hint: Rig | None, only_if_off: bool) -> Ri
         return same_view
     hint = hint if hint and (hint.infrared_size, hint.visible_size) == pair.sizes else None
     views = [pair.view for pair in pairs]
-    backing = support(views, hint.matrix) if hint else 0
+    backing = support(views, hint.matrix, hint.lens) if hint else 0
     # One rig keeps a series steady. A camera's shots differ in parallax, so each tries alone first.
     if hint and backing >= PLAUSIBLE and not pair.infrared.camera:
         return hint
 
     def rig(found: Estimate, source: str = "pictures") -> Rig:
-        return Rig(found.matrix, *pair.sizes, round(found.confidence, 1), source)
+        return Rig(found.matrix, *pair.sizes, round(found.confidence, 1), source, found.lens)
 
     if only_if_off:
         found = check(views)
-        if found and not (hint and backing > support(views, found.matrix)):
+        if found and not (hint and backing > support(views, found.matrix, found.lens)):
             return rig(found)
         return hint or same_view
     if (tags := pair.tags()) is not None:

@@ -20,7 +20,7 @@ _EDGE_COLOUR, _OUTLINE_COLOUR = (255, 40, 200), (255, 220, 0)
 def preview(pair: Pair, rig: Rig) -> Picture:
     """On the left, the thermal edges and outline on the photo. On the right, a chequerboard of
     the two pictures, in which lines run on unbroken if the rig is right."""
-    infrared_size = pair.sizes[0]
+    infrared_size, visible_size = pair.sizes
     shown = Overlay(rig.matrix, *pair.sizes).box
     width, height = size_of(pair.visible[shown])
     margin = max(width, height) // 20
@@ -33,7 +33,9 @@ def preview(pair: Pair, rig: Rig) -> Picture:
     photo = _lifted(photo if photo.ndim == 3 else cv2.cvtColor(photo, cv2.COLOR_GRAY2RGB))
 
     overlay, heat = Overlay(matrix, infrared_size, size), np.zeros(size[::-1], np.uint8)
-    heat[overlay.box] = overlay.warp(_lifted(scale_infrared(pair.infrared)))
+    heat[overlay.box] = overlay.warp(
+        rig.straightened(_lifted(scale_infrared(pair.infrared)), visible_size)
+    )
     corners = np.rint(transform(matrix, outline(infrared_size))).astype(np.int32)
     covered = cv2.fillConvexPoly(np.zeros_like(heat), corners, 1)
     inside = cv2.erode(covered, np.ones((15, 15))) > 0

@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from maianet.alignment.edges import View, correlate, edges, spectra
-from maianet.alignment.geometry import Matrix, about_centre, magnification, transform, translation
+from maianet.alignment.geometry import Matrix, about_centre, magnification, translation
+from maianet.alignment.lens import bend, lens_centre, places, straighten
 from maianet.alignment.overlay import warp
 from maianet.arrays import Floats
-
-Field = NDArray[np.complex64]
 
 _PAD = 8
 _STEPS = 10
@@ -23,6 +21,7 @@ _STIFFNESS = 0.003
 class Estimate(NamedTuple):
     matrix: Matrix
     confidence: float
+    lens: float = 0
 
 
 class Detail(NamedTuple):
@@ -43,8 +42,11 @@ FINE = Detail(200, smooth=1.2, noise=0.01, lens=True)
 class Comparison:
     """The edges of both pictures on the infrared's grid, as `matrix` lays them over each other."""
 
-    def __init__(self, views: Sequence[View], matrix: Matrix, detail: Detail) -> None:
-        infrared = views[0].infrared
+    def __init__(
+        self, views: Sequence[View], matrix: Matrix, detail: Detail, lens: float = 0
+    ) -> None:
+        infrared, visible = views[0]
+        self._centre = lens_centre(matrix, infrared.size, visible.size)
         shrink = min(detail.side / infrared.side, 2)
         scale = min(shrink / magnification(matrix, infrared.size), 1)
         self._infrared: list[Floats] = []
@@ -56,33 +58,27 @@ class Comparison:
             height, width = grey.shape
             padded = width + 2 * _PAD, height + 2 * _PAD
             seen = warp(scene, translation(_PAD, _PAD) @ back, padded, cv2.INTER_CUBIC)
-            self._infrared += edges(grey, detail.smooth, detail.noise)
+            self._infrared += edges(
+                straighten(grey, lens, self._centre), detail.smooth, detail.noise
+            )
             self._visible += edges(seen, detail.smooth, detail.noise)
         covered = cv2.warpPerspective(np.ones_like(scene), back, (width, height))
         self._inside = cv2.erode(covered, np.ones((3, 3)), borderValue=0)
-        self._lens_centre = complex(*transform(back, np.array([scene.shape[::-1]]) / 2)[0])
-        self._matrix, self._lens = matrix, detail.lens
+        self._matrix, self._lens, self._fits_lens = matrix, lens, detail.lens
 
     def confidence(self) -> float:
         """That of the placement as it is."""
         return self._confidence([plane[_PAD:-_PAD, _PAD:-_PAD] for plane in self._visible])
 
     def refine(self) -> Estimate:
-        """The nearby similarity under which the edges agree best, by Gauss-Newton steps.
-
-        Two lenses seldom bend alike, and a plain fit follows the middle of the picture and misses
-        its rim. With `lens`, their radial difference is fitted too and then left out, which
-        gives the similarity that is closest along the thermal view's outline.
-        """
+        """The nearby similarity, and perhaps lens term, under which the edges agree best."""
         height, width = self._inside.shape
-        rows, columns = np.mgrid[:height, :width].astype(np.float32)
-        pixels, radius = columns + 1j * rows, abs(complex(width, height)) / 2
-        points = (pixels - complex(width - 1, height - 1) / 2) / radius
-        # Each motion is a field of x + iy: scale, turn, right, down, and perhaps the lenses'.
+        points, radius = places((width, height)), abs(complex(width, height)) / 2
+        # Gauss-Newton steps over these motions: scale, turn, right, down, and perhaps the lens.
         motions = [points, 1j * points, np.ones_like(points), np.full_like(points, 1j)]
         weight = self._inside
-        if self._lens:
-            motions.append(_bend((pixels - self._lens_centre) / radius, points))
+        if self._fits_lens:
+            motions.append(bend(points, self._centre))
             weight = weight * np.sqrt(np.abs(points) + 0.01)
         across, down = np.real(motions).copy(), np.imag(motions).copy()
         slopes = np.stack(
@@ -95,11 +91,12 @@ class Comparison:
         ).reshape(len(motions), -1)
         target = (np.array(self._infrared) * weight).ravel()
         curvature = slopes @ slopes.T
-        prior = np.diag([0] * 4 + [_STIFFNESS * curvature[2, 2]] * self._lens)
+        prior = np.diag([0] * 4 + [_STIFFNESS * curvature[2, 2]] * self._fits_lens)
         inverse, energy = np.linalg.pinv(curvature + prior), target @ target + 1e-9
 
         amounts = np.zeros(len(motions), np.float32)
-        still = np.array([columns, rows]) + _PAD
+        before = np.array([0] * 4 + [self._lens * radius] * self._fits_lens)
+        still = np.mgrid[:height, :width][::-1].astype(np.float32) + _PAD
         fields = np.stack([across, down], axis=1).reshape(len(motions), -1)
         for _ in range(_STEPS):
             x, y = still + (amounts @ fields).reshape(still.shape)
@@ -107,7 +104,7 @@ class Comparison:
             seen = (np.array(moved) * weight).ravel()
             # Only this share of the edges is common to both, and steps are scaled up to match.
             shared = max(target @ seen / energy, 0.02)
-            step = -inverse @ (slopes @ (seen / shared - target) + prior @ amounts)
+            step = -inverse @ (slopes @ (seen / shared - target) + prior @ (before + amounts))
             length = np.linalg.norm(step)
             amounts += step * 1.5 / max(length, 1.5)
             if length < 0.04:
@@ -116,7 +113,8 @@ class Comparison:
         factor = 1 + complex(*amounts[:2]) / radius
         change = about_centre((width, height), abs(factor), float(np.angle(factor)))
         change = np.linalg.inv(self._to_grid) @ translation(*amounts[2:4]) @ change @ self._to_grid
-        return Estimate(self._matrix @ change, self._confidence(moved))
+        lens = self._lens + float(amounts[4:].sum()) / radius
+        return Estimate(self._matrix @ change, self._confidence(moved), lens)
 
     def _confidence(self, visible: Sequence[cv2.typing.MatLike]) -> float:
         """The correlation of the edges, over its standard deviation at all other shifts."""
@@ -130,12 +128,3 @@ class Comparison:
         peak = float(sums[3, 3])
         sums[:7, :7] = 0
         return peak / (float(sums.std()) + 1e-3)
-
-
-def _bend(from_lens: Field, points: Field) -> Field:
-    """Cubic radial distortion, less the similarity that best matches it along the outline."""
-    bend = from_lens * np.abs(from_lens) ** 2
-    rim = np.ones(bend.shape, bool)
-    rim[1:-1, 1:-1] = False
-    factor = np.vdot(points[rim], bend[rim]) / np.vdot(points[rim], points[rim])
-    return bend - bend[rim].mean() - factor * points

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from maianet.alignment.geometry import Matrix, Size, outline, stretch
+from maianet.alignment.geometry import Matrix, Size, outline, size_of, stretch
+from maianet.alignment.lens import lens_centre, straighten
+from maianet.arrays import Picture
 from maianet.errors import InputError
 from maianet.io.atomic import write_bytes
 from maianet.io.outputs import mark
@@ -24,6 +26,7 @@ class Rig:
     `matrix` is the 3×3 map from infrared to visible pixel coordinates, with pixel centres at
     integers. Sizes are (width, height); a rig without them is applied to pictures of any size.
     `confidence` is in standard deviations above chance, and `source` says how the rig was found.
+    `lens` is the small radial correction that the infrared gets before the matrix is applied.
     """
 
     matrix: Matrix
@@ -31,6 +34,7 @@ class Rig:
     visible_size: Size | None = None
     confidence: float | None = None
     source: str = "given"
+    lens: float = 0
 
     def __post_init__(self) -> None:
         matrix = np.array(self.matrix, np.float64)
@@ -38,6 +42,8 @@ class Rig:
             raise InputError("a rig's matrix must be 3×3 finite numbers")
         if np.linalg.matrix_rank(matrix) < 3 or matrix[2, 2] == 0:
             raise InputError("a rig's matrix must be invertible")
+        if not abs(self.lens) < 1:
+            raise InputError("a rig's lens term must lie between -1 and 1")
         object.__setattr__(self, "matrix", matrix / matrix[2, 2])
 
     @classmethod
@@ -48,7 +54,7 @@ class Rig:
 
     @property
     def is_identity(self) -> bool:
-        return bool((self.matrix == np.eye(3)).all())
+        return bool((self.matrix == np.eye(3)).all()) and not self.lens
 
     def fits(self, infrared: Size, visible: Size) -> bool:
         """Whether the rig is for pictures of these sizes."""
@@ -58,6 +64,10 @@ class Rig:
             # A perspective map must not fold the picture through infinity.
             and bool((outline(infrared) @ self.matrix[2, :2] > -1).all())
         )
+
+    def straightened(self, infrared: Picture, visible: Size) -> Picture:
+        """`infrared` with the lens correction made, ready for the matrix."""
+        return straighten(infrared, self.lens, lens_centre(self.matrix, size_of(infrared), visible))
 
     def to_json(self) -> str:
         fields = {"format": FORMAT, "version": VERSION, **vars(self)}
@@ -87,6 +97,7 @@ class Rig:
                 _size(fields.get("visible_size")),
                 None if confidence is None else float(confidence),
                 str(fields.get("source", "given")),
+                float(fields.get("lens", 0)),
             )
         except OSError as error:
             raise InputError(

@@ -37,7 +37,7 @@ def solve(views: Sequence[View]) -> Estimate | None:
     if found := _best(views, starts + search(views, 0.45 * full, full, (-2, 2), 2)):
         return found
     swapped = [View(visible, infrared) for infrared, visible in views]
-    found = _best(swapped, search(swapped, 0.33 / full, 0.93 / full, (0,), 2))
+    found = _best(swapped, search(swapped, 0.33 / full, 0.93 / full, (0,), 2), lens=False)
     return found and Estimate(np.linalg.inv(found.matrix), found.confidence)
 
 
@@ -47,7 +47,9 @@ def solve_near(views: Sequence[View], expected: Matrix) -> Estimate | None:
     scale = magnification(expected, size)
     if not (_usable(views) and 0.15 < scale * size[0] / views[0].visible.size[0] < 4):
         return None
-    return _best(views, [expected, *search(views, scale / 1.09, scale * 1.09, (0,), 3)], expected)
+    starts = [expected, *search(views, scale / 1.09, scale * 1.09, (0,), 3)]
+    # Close-ups have more parallax than distortion, and a lens term would follow the parallax.
+    return _best(views, starts, expected, lens=False)
 
 
 def check(views: Sequence[View]) -> Estimate | None:
@@ -69,9 +71,9 @@ def check(views: Sequence[View]) -> Estimate | None:
     return Estimate(same, as_it_is)
 
 
-def support(views: Sequence[View], matrix: Matrix) -> float:
+def support(views: Sequence[View], matrix: Matrix, lens: float = 0) -> float:
     """The confidence of exactly this placement."""
-    return Comparison(views, matrix, MIDDLE).confidence() if _usable(views) else 0
+    return Comparison(views, matrix, MIDDLE, lens).confidence() if _usable(views) else 0
 
 
 def _is_near(first: Matrix, second: Matrix, size: tuple[int, int]) -> bool:
@@ -79,7 +81,10 @@ def _is_near(first: Matrix, second: Matrix, size: tuple[int, int]) -> bool:
 
 
 def _best(
-    views: Sequence[View], starts: Sequence[Matrix], expected: Matrix | None = None
+    views: Sequence[View],
+    starts: Sequence[Matrix],
+    expected: Matrix | None = None,
+    lens: bool = True,
 ) -> Estimate | None:
     size = views[0].infrared.size
     rough = [Comparison(views, start, ROUGH).refine() for start in starts]
@@ -91,11 +96,11 @@ def _best(
         needed = SURE
     if best.confidence < max(0.8 * needed, LEAD * max(rivals, default=0)):
         return None
-    middle = Comparison(views, best.matrix, MIDDLE).refine()
-    fine = Comparison(views, middle.matrix, FINE).refine()
+    middle = Comparison(views, best.matrix, MIDDLE._replace(lens=lens)).refine()
+    fine = Comparison(views, middle.matrix, FINE._replace(lens=lens), middle.lens).refine()
     # A chance match rests on a few strong edges, and seldom holds for the faint ones too.
     confidence = (middle.confidence + fine.confidence) / 2
-    return Estimate(fine.matrix, confidence) if confidence >= needed else None
+    return fine._replace(confidence=confidence) if confidence >= needed else None
 
 
 def _is_off(views: Sequence[View], matrix: Matrix) -> bool:

@@ -185,7 +185,7 @@ def _check_whole(path: Path) -> None:
     try:
         with tifffile.TiffFile(path) as tiff:
             ends = [np.add(page.dataoffsets, page.databytecounts) for page in tiff.pages]
-        whole = ends and all(0 < end.min() and end.max() <= path.stat().st_size for end in ends)
+        whole = ends and all(end.min() > 0 and end.max() <= path.stat().st_size for end in ends)
     except tifffile.TiffFileError:
         whole = False
     if not whole:

@@ -59,9 +59,10 @@ def write_rig(
     for path in (output, preview_path(output)):
         check_output(path, inputs, overwrite)
     solved = _solve(sources, problems, points)
-    clearest = max(solved.pairs, key=lambda pair: support([pair.view], solved.rig.matrix))
-    write_picture(preview_path(output), preview(clearest, solved.rig))
-    solved.rig.save(output)
+    rig = solved.rig
+    clearest = max(solved.pairs, key=lambda pair: support([pair.view], rig.matrix, rig.lens))
+    write_picture(preview_path(output), preview(clearest, rig))
+    rig.save(output)
     return solved
 
 
