@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import rasterio
 from PIL import Image
 
 from maianet.cli import main
@@ -112,6 +113,19 @@ def test_camera_files_alone_and_in_a_folder(fuse, data):
     assert fuse("card/FLIR1.jpg -o alone.png --style edges --range -5 60") == (0, "")
     assert fuse("card -o out --style edges --range -5 60") == (0, "out: 1 fused.\n")
     assert np.array_equal(load(Path("alone.png")), load(Path("out/FLIR1.png")))
+
+
+def test_geotiffs_give_a_geotiff_and_are_not_fused_twice(fuse):
+    for kind, step in ("ir", 2), ("vi", 1):
+        Path("maps", kind).mkdir(parents=True)
+        grid = {"crs": "EPSG:32633", "transform": rasterio.Affine(step, 0, 500, 0, -step, 900)}
+        shape = {"width": 32, "height": 24, "count": 1, "dtype": "uint8"}
+        with rasterio.open(f"maps/{kind}/a.tif", "w", **grid, **shape) as file:
+            file.write(load(Path("ir/a.png")), 1)
+    line = "maps/ir maps/vi -o out --format tif --style heat"
+    assert [fuse(line)[1], fuse(line)[1]] == ["out: 1 fused.\n", "out: 1 already up to date.\n"]
+    with rasterio.open("out/a.tif") as file:
+        assert (file.crs, file.transform) == (grid["crs"], grid["transform"])
 
 
 @pytest.mark.parametrize("line", [f"{PAIR} -o out.png", "ir.nut vi.nut -o out.mp4"])

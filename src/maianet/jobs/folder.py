@@ -17,6 +17,7 @@ from maianet.fuser import Fuser
 from maianet.fusion.thermal import Span, find_span, join_spans
 from maianet.io.atomic import make_folder, sweep
 from maianet.io.decoding import SUFFIXES
+from maianet.io.geotiff import is_geotiff
 from maianet.io.infrared import read_infrared
 from maianet.io.outputs import is_finished, make_stamp, same_file
 from maianet.io.pairing import Pair, pair_folders
@@ -158,7 +159,9 @@ def _describe(fuser: Fuser) -> str:
 
 
 def _own_span(pair: Pair) -> tuple[str, Span] | None:
-    """None for an 8-bit picture, which its camera has scaled already."""
+    """None for an 8-bit picture, which is scaled already, and for a mosaic, too large to read."""
+    if is_geotiff(pair.infrared):
+        return None
     infrared = read_infrared(pair.infrared)
     return None if infrared.counts.dtype == "uint8" else (infrared.unit, find_span(infrared))
 

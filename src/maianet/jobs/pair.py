@@ -8,6 +8,7 @@ from maianet.alignment.rig import Rig
 from maianet.fuser import Fuser
 from maianet.fusion.thermal import Span
 from maianet.io.encoding import check_format
+from maianet.io.geotiff import is_geotiff
 from maianet.io.metadata import read_metadata
 from maianet.io.outputs import check_distinct, check_output
 from maianet.io.pictures import write_picture
@@ -38,6 +39,22 @@ def fuse_pair(
 
     Without `visible`, the photo inside `infrared` is used. Two GeoTIFFs give a GeoTIFF.
     """
+    if visible and is_geotiff(infrared) and is_geotiff(visible):
+        from maianet.jobs.mosaic import fuse_mosaics
+
+        overwrite, strip = saving.overwrite, saving.strip_metadata
+        fuse_mosaics(
+            infrared,
+            visible,
+            output,
+            fuser,
+            overwrite,
+            progress,
+            span=span,
+            strip_metadata=strip,
+            stamp=stamp,
+        )
+        return
     if visible:
         check_distinct(infrared, visible)
     check_format(output)
