@@ -80,6 +80,21 @@ def test_the_visible_s_colours_survive(tmp_path, matrix):
     assert after == pytest.approx(before, abs=3)
 
 
+@pytest.mark.parametrize("layout", ["yuv420p", "yuvj420p", "yuv444p", "yuv420p10le"])
+def test_passing_chroma_through_equals_fusing_in_rgb(tmp_path, layout):
+    def prepare(_, stream):
+        stream.cctx.pix_fmt = layout
+        stream.set_display_rotation(90)
+
+    corners = np.array([[(150, 60, 60), (30, 90, 40)], [(50, 60, 140), (200, 200, 200)]], np.uint8)
+    photo = cv2.resize(corners, (70, 48))
+    visible = write_clip(tmp_path / "vi.mp4", [photo], codec="libx264", prepare=prepare)
+    infrared = write_clip(tmp_path / "ir.nut", [np.full((70, 48, 3), 130, np.uint8)])
+    fuse_video(infrared, visible, tmp_path / "out.mp4", FUSER)
+    wanted = FUSER(np.full((70, 48), 130, np.uint8), np.rot90(photo))
+    assert np.abs(read_clip(tmp_path / "out.mp4")[0][1] - wanted.astype(int)).mean() < 2.5
+
+
 def test_uneven_timing_is_kept(infrared, tmp_path):
     times = np.cumsum([0, *np.random.default_rng(0).uniform(0.01, 0.06, 29)]).tolist()
     visible = write_clip(tmp_path / "vi.mp4", PHOTOS[:30], times=times, codec="libx264")

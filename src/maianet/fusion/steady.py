@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -42,10 +43,11 @@ class SteadySpan:
 
     def __init__(self) -> None:
         self._span: Span | None = None
+        self._find_span = lru_cache(maxsize=1)(find_span)  # a slow camera's frames repeat
         self._time = self._hurry_until = -math.inf
 
     def __call__(self, infrared: Infrared, time: float) -> Span:
-        wanted = find_span(infrared)
+        wanted = self._find_span(infrared)
         held, step = self._span or wanted, min(time - self._time, _LONGEST_STEP)
         values = infrared.counts if infrared.celsius is None else infrared.celsius
         stride = max(1, min(values.shape) // 32)

@@ -17,6 +17,7 @@ from maianet.io.decoding import Pixels
 from maianet.io.falsecolour import find_reader
 from maianet.io.infrared import Infrared
 from maianet.io.video.footage import Footage, open_footage
+from maianet.io.video.pixels import Planes
 from maianet.io.video.timing import Frame, Moment, Timing, clock
 from maianet.jobs.workers import ahead
 
@@ -49,15 +50,16 @@ def fuse_frames(
     """
     timing = Timing(offset, fps=fps, infrared_fps=infrared_fps, reconnect=reconnect)
     fuser = fuser or Fuser()
-    with open_footage(infrared, visible, timing, notify=lambda _: None) as footage:
-        yield from fuse_footage(footage, fuser)
+    with open_footage(infrared, visible, "visible", timing, notify=lambda _: None) as footage:
+        with closing(fuse_footage(footage, fuser)) as frames:
+            yield from (FusedFrame(time, fused.picture) for time, fused in frames)
         if footage.problems:
             raise InputError(footage.problems[0])
 
 
 def fuse_footage(
     footage: Footage, fuser: Fuser, notify: Callable[[str], None] = lambda _: None
-) -> Generator[FusedFrame, None, None]:
+) -> Generator[tuple[float, Planes], None, None]:
     """`notify` hears when the infrared ends or pauses, and the visible goes on alone."""
     loader = _Loader(footage)
     count = ALIGNMENT_FRAMES if fuser.align in (None, "auto") else 1
@@ -76,7 +78,7 @@ def fuse_footage(
     loaded = (loader(moment) for moment in footage.moments())
     # A live frame is fetched only when it can be fused, or it would grow stale in the queue.
     with closing(loaded if footage.encoding.live else ahead(loaded)) as frames:
-        for time, infrared, visible, weight in frames:
+        for time, infrared, visible, chroma, weight in frames:
             if weight == 0 and not was_alone:
                 notify(
                     f"{footage.infrared.name}: has no frames from {clock(time)}. "
@@ -94,13 +96,14 @@ def fuse_footage(
                 picture = fuser(infrared, visible, rig=rig, span=span, steady=steady)
             if 0 < weight < 1:
                 picture = cast(Picture, cv2.addWeighted(picture, weight, alone, 1 - weight, 0))
-            yield FusedFrame(time, picture)
+            yield time, Planes(picture, chroma)
 
 
 class _Loaded(NamedTuple):
     time: float
     infrared: Infrared
     visible: Picture
+    chroma: tuple[Picture, ...]
     weight: float
 
 
@@ -115,6 +118,7 @@ class _Loader:
 
     def __call__(self, moment: Moment) -> _Loaded:
         infrared, visible = self._infrared(moment.infrared), moment.visible.load()
+        visible, chroma = visible if isinstance(visible, Planes) else Planes(visible)
         sizes = infrared.counts.shape, visible.shape[:2]
         self._sizes = self._sizes or sizes
         for name, size, first in zip(self._names, sizes, self._sizes, strict=True):
@@ -123,7 +127,7 @@ class _Loader:
                     f"{name}: has frames of {first[1]}×{first[0]} and of {size[1]}×{size[0]}. "
                     "A video needs one size."
                 )
-        return _Loaded(moment.visible.time, infrared, visible, moment.weight)
+        return _Loaded(moment.visible.time, infrared, visible, chroma, moment.weight)
 
     def _read_infrared(self, frame: Frame) -> Infrared:
         pixels = frame.load()

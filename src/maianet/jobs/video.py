@@ -10,10 +10,11 @@ from pathlib import Path
 from maianet.errors import InputError, MaianetError
 from maianet.fuser import Fuser
 from maianet.io.video.footage import Footage, open_footage
+from maianet.io.video.pixels import Planes, Role
 from maianet.io.video.places import Place, is_file, is_video, shown
 from maianet.io.video.sinks import DirectSink, FileSink, FolderSink, Sink, check_destination
 from maianet.io.video.timing import Timing, clock
-from maianet.jobs.frames import FusedFrame, fuse_footage
+from maianet.jobs.frames import fuse_footage
 from maianet.jobs.pair import Saving
 
 
@@ -50,7 +51,9 @@ def fuse_video(
     `progress` gets the seconds done and the seconds in all, which may be infinite.
     """
     check_destination(output, (infrared, visible), saving.overwrite)
-    with open_footage(infrared, visible, timing, notify) as footage:
+    keeps_chroma = (fuser.options.style, fuser.options.extent) == ("natural", "full")
+    role: Role = "luminance" if keeps_chroma and is_video(output) else "visible"
+    with open_footage(infrared, visible, role, timing, notify) as footage:
         inputs = [Path(place) for place in (infrared, visible) if is_file(place)]
         sink = _open_sink(output, footage, inputs, timing, saving, notify)
         try:
@@ -80,7 +83,7 @@ def _open_sink(
 
 
 def _write_all(
-    frames: Iterator[FusedFrame],
+    frames: Iterator[tuple[float, Planes]],
     sink: Sink,
     footage: Footage,
     progress: Callable[[float, float], None],
@@ -89,10 +92,10 @@ def _write_all(
     report = VideoReport("", footage.encoding.live)
     waiting: deque[Future[None]] = deque()
 
-    def write(frame: FusedFrame) -> None:
-        sink.write(*frame)
+    def write(time: float, fused: Planes) -> None:
+        sink.write(time, fused)
         report.frames += 1
-        report.seconds = frame.time + float(1 / footage.encoding.rate)
+        report.seconds = time + float(1 / footage.encoding.rate)
 
     def finish() -> None:
         for written in waiting:
@@ -103,11 +106,11 @@ def _write_all(
 
     with ThreadPoolExecutor(1) as encoder:
         try:
-            for frame in frames:
+            for time, fused in frames:
                 while len(waiting) >= (1 if report.live else 4):
                     waiting.popleft().result()
-                waiting.append(encoder.submit(write, frame))
-                progress(frame.time, footage.duration)
+                waiting.append(encoder.submit(write, time, fused))
+                progress(time, footage.duration)
         except (InputError, KeyboardInterrupt) as stop:
             report.stop = stop
         finished = encoder.submit(finish)

@@ -1,15 +1,10 @@
-"""Opening a file, camera or stream with FFmpeg, and turning its frames into arrays."""
+"""Opening a file, camera or stream with FFmpeg, and decoding its frames."""
 
-import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
-
-import cv2
-import numpy as np
-from numpy.typing import NDArray
 
 from maianet.errors import InputError, needs_extra
 from maianet.io.video.places import CAMERA, Place, is_address, is_camera, is_file, shown
@@ -17,16 +12,13 @@ from maianet.io.video.places import CAMERA, Place, is_address, is_camera, is_fil
 with needs_extra("video"):
     import av
     from av.container import InputContainer
-    from av.video.reformatter import VideoReformatter
 
+USUAL_RATE = 30
 TIMEOUT_SECONDS = 10, 5
 """How long a peer may stay silent while connecting, and afterwards."""
 
 MAX_PIXELS = 8192 * 4352
 """The largest frame that H.264 allows."""
-
-# Compression leaves a grey picture's Cb and Cr this far from neutral.
-_GREY_CHROMA = 4
 
 
 @contextmanager
@@ -73,45 +65,30 @@ def _open(place: Place) -> InputContainer:
     return av.open(Path(place), container_options={"protocol_whitelist": "file"})
 
 
-class Converter:
-    """Turns frames into upright arrays with square pixels, all of the first frame's size."""
-
-    def __init__(self, stream: av.VideoStream, first: av.VideoFrame, infrared: bool) -> None:
-        self._infrared = infrared
-        self._width = round(first.width * float(stream.sample_aspect_ratio or 1))
-        self._height = first.height
-        self._reformatter = VideoReformatter()
-        turn = first.side_data.get("DISPLAYMATRIX")
-        # A player shows (x, y) at (a x + c y, b x + d y).
-        a, b, _, c, d = struct.unpack_from("5i", turn) if turn else (1, 0, 0, 0, 1)
-        self._transposed = abs(b) > abs(a)
-        self._steps = [-1 if v < 0 else 1 for v in ((b, c) if self._transposed else (d, a))]
-
-    def __call__(self, frame: av.VideoFrame) -> NDArray[Any]:
-        picture: NDArray[Any] = self._reformatter.reformat(
-            frame, self._width, self._height, self._layout(frame), threads=1
-        ).to_ndarray()
-        if self._transposed:
-            picture = cv2.transpose(picture)
-        return np.ascontiguousarray(picture[:: self._steps[0], :: self._steps[1]])
-
-    def _layout(self, frame: av.VideoFrame) -> str:
-        if frame.format.name.startswith("gray"):
-            if not self._infrared or frame.format.components[0].bits == 8:
-                return "gray"
-            return frame.format.name.replace("be", "le")  # raw counts, at their own depth
-        return "gray" if self._infrared and _has_no_chroma(frame) else "rgb24"
+def decode(container: InputContainer) -> Iterator[av.VideoFrame | None]:
+    """The frames of the first video stream, with None wherever there is damage."""
+    stream = container.streams.video[0]
+    broken = False
+    try:
+        for packet in container.demux(stream):
+            try:
+                yield from map(_whole, packet.decode())
+            except av.FFmpegError:
+                yield None
+            broken = packet.is_corrupt or (broken and not packet.size)
+    except av.FFmpegError:
+        broken = True
+    if broken:
+        yield None
 
 
-def _has_no_chroma(frame: av.VideoFrame) -> bool:
-    """Most thermal video is grey stored as YUV, which then need not go through RGB."""
-    if frame.format.name not in ("yuv420p", "yuvj420p"):
-        return False
-    for plane in frame.planes[1:]:
-        values = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[
-            :, : plane.width
-        ]
-        low, high = cv2.minMaxLoc(values)[:2]
-        if max(128 - low, high - 128) > _GREY_CHROMA:
-            return False
-    return True
+def frame_rate(stream: av.VideoStream) -> Fraction:
+    """With uneven frames, or few, FFmpeg may guess the rate of the clock instead."""
+    rates = (
+        rate for rate in (stream.guessed_rate, stream.average_rate) if 0 < float(rate or 0) < 500
+    )
+    return next((Fraction(rate.num, rate.den) for rate in rates), Fraction(USUAL_RATE))
+
+
+def _whole(frame: av.VideoFrame) -> av.VideoFrame | None:
+    return None if frame.is_corrupt or frame.decode_error_flags else frame

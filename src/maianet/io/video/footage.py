@@ -9,10 +9,12 @@ from pathlib import Path
 from maianet.errors import InputError
 from maianet.io.outputs import check_distinct, same_file
 from maianet.io.pairing import list_pictures, pair_folders
+from maianet.io.video.decoding import USUAL_RATE
 from maianet.io.video.folder import FrameFolder
 from maianet.io.video.live import Live, live_moments
+from maianet.io.video.pixels import Role
 from maianet.io.video.places import Place, is_file, is_pipe, is_video, shown
-from maianet.io.video.recording import USUAL_RATE, Recording
+from maianet.io.video.recording import Recording
 from maianet.io.video.timing import Moment, Timing, clock, pair_by_time
 from maianet.io.video.writer import Encoding
 
@@ -22,8 +24,8 @@ _SAMPLE_SPACING = 0.2
 class Recorded:
     """Two files or folders of frames. Every visible frame is kept."""
 
-    def __init__(self, infrared: Place, visible: Place, timing: Timing) -> None:
-        self.infrared, self.visible = _open_recorded(infrared, visible, timing)
+    def __init__(self, infrared: Place, visible: Place, role: Role, timing: Timing) -> None:
+        self.infrared, self.visible = _open_recorded(infrared, visible, role, timing)
         self.duration = min(self.visible.duration, timing.duration)
         self._timing = timing
         source = self.visible
@@ -92,9 +94,12 @@ Footage = Recorded | LiveFootage
 
 @contextmanager
 def open_footage(
-    infrared: Place, visible: Place, timing: Timing, notify: Callable[[str], None]
+    infrared: Place, visible: Place, role: Role, timing: Timing, notify: Callable[[str], None]
 ) -> Iterator[Footage]:
-    """Open two videos, folders of frames, cameras or streams. `notify` hears of lost streams."""
+    """Open two videos, folders of frames, cameras or streams.
+
+    The visible is read as `role`. `notify` hears of lost streams.
+    """
     for place in infrared, visible:
         if is_pipe(place) or not (is_video(place) or Path(place).is_dir()):
             raise InputError(
@@ -104,19 +109,23 @@ def open_footage(
         raise InputError(f"{shown(visible)}: is given as both inputs. Give two cameras.")
     with ExitStack() as stack:
         streams = []
-        for place, thermal, delay in (
-            (infrared, True, timing.offset),
-            (visible, False, -timing.offset),
-        ):
+        sides: list[tuple[Place, Role, float]] = [(infrared, "infrared", 1), (visible, role, -1)]
+        for place, side, sign in sides:
             if not is_file(place):
-                streams.append(Live(place, thermal, max(delay, 0), timing.reconnect, notify))
+                streams.append(
+                    Live(place, side, max(sign * timing.offset, 0), timing.reconnect, notify)
+                )
                 stack.callback(streams[-1].close)
         live = [stream for stream in streams if stream.is_live()]
         if len(live) == 1:
             raise InputError(
                 f"{live[0].name}: is live, but the other input is a recording. Give two of a kind."
             )
-        yield LiveFootage(live[0], live[1], timing) if live else Recorded(infrared, visible, timing)
+        yield (
+            LiveFootage(live[0], live[1], timing)
+            if live
+            else Recorded(infrared, visible, role, timing)
+        )
 
 
 def _next_sample(moments: Iterator[Moment], last: float, end: float) -> Moment | None:
@@ -126,7 +135,7 @@ def _next_sample(moments: Iterator[Moment], last: float, end: float) -> Moment |
 
 
 def _open_recorded(
-    infrared: Place, visible: Place, timing: Timing
+    infrared: Place, visible: Place, role: Role, timing: Timing
 ) -> tuple[Recording | FrameFolder, Recording | FrameFolder]:
     if (timing.infrared_fps and is_video(infrared)) or (
         timing.fps and is_video(infrared) and is_video(visible)
@@ -134,15 +143,15 @@ def _open_recorded(
         raise InputError("A video has its own timing. --fps and --infrared-fps are for folders.")
     if is_video(infrared) and is_video(visible):
         check_distinct(Path(infrared), Path(visible))
-        return Recording(infrared, infrared=True), Recording(visible, infrared=False)
+        return Recording(infrared, "infrared"), Recording(visible, role)
     thermal: Recording | FrameFolder
     photo: Recording | FrameFolder
     if is_video(infrared):
-        thermal = Recording(infrared, infrared=True)
+        thermal = Recording(infrared, "infrared")
         photo = _in_order(Path(visible), timing.fps or float(thermal.rate), infrared=False)
         assumed = None if timing.fps else "--fps"
     elif is_video(visible):
-        photo = Recording(visible, infrared=False)
+        photo = Recording(visible, role)
         fps = timing.infrared_fps or timing.fps
         thermal = _in_order(Path(infrared), fps or float(photo.rate), infrared=True)
         assumed = None if fps else "--infrared-fps"

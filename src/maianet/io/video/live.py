@@ -12,9 +12,9 @@ from functools import partial
 from itertools import pairwise
 
 from maianet.errors import InputError
-from maianet.io.video.decoding import Converter, opened
+from maianet.io.video.decoding import USUAL_RATE, decode, frame_rate, opened
+from maianet.io.video.pixels import Converter, Role, colour_tags
 from maianet.io.video.places import Place, shown
-from maianet.io.video.recording import USUAL_RATE, colour_tags, decode, frame_rate
 from maianet.io.video.timing import Frame, Moment
 
 STALE_SECONDS = 0.15
@@ -39,16 +39,16 @@ class Live:
     def __init__(
         self,
         place: Place,
-        infrared: bool,
+        role: Role,
         delay: float,
         patience: float,
         notify: Callable[[str], None],
     ) -> None:
         self.place = place
-        self.name = f"{'infrared' if infrared else 'visible'} {shown(place)}"
+        self.name = f"{'infrared' if role == 'infrared' else 'visible'} {shown(place)}"
         self.rate = Fraction(USUAL_RATE)
         self.colours: dict[str, int] = {}
-        self._infrared, self._delay, self._patience = infrared, delay, patience
+        self._role, self._delay, self._patience = role, delay, patience
         self._notify = notify
         self._converter: Converter | None = None
         self._frames: deque[Frame] = deque()
@@ -130,7 +130,7 @@ class Live:
                 if frame is None:
                     continue
                 if self._converter is None:
-                    self._converter = Converter(stream, frame, self._infrared)
+                    self._converter = Converter(stream, frame, self._role)
                     self.rate, self.colours = frame_rate(stream), colour_tags(frame)
                 if previous is None and returning:
                     self._notify(f"{self.name}: is back.")

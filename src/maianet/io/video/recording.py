@@ -8,7 +8,8 @@ from fractions import Fraction
 from functools import partial
 
 from maianet.errors import InputError, needs_extra
-from maianet.io.video.decoding import Converter, opened
+from maianet.io.video.decoding import decode, frame_rate, opened
+from maianet.io.video.pixels import Converter, Role, colour_tags
 from maianet.io.video.places import Place, shown
 from maianet.io.video.timing import Frame, clock
 
@@ -16,7 +17,6 @@ with needs_extra("video"):
     import av
     from av.container import InputContainer
 
-USUAL_RATE = 30
 _SLACK_SECONDS = 0.5
 _KEPT_TAGS = ("creation_time", "date", "location", "title", "artist", "copyright", "make", "model")
 
@@ -24,7 +24,7 @@ _KEPT_TAGS = ("creation_time", "date", "location", "title", "artist", "copyright
 class Recording:
     """A video file, or one served at an address. Its first frame is at time 0."""
 
-    def __init__(self, place: Place, infrared: bool) -> None:
+    def __init__(self, place: Place, role: Role) -> None:
         self.place = place
         self.name = shown(place)
         self.problems: list[str] = []
@@ -40,7 +40,7 @@ class Recording:
             self.duration = _duration(container, self.origin)
             self.colours = colour_tags(first)
             self.tags = {k: v for k, v in container.metadata.items() if k.lower() in _KEPT_TAGS}
-            self._converter = Converter(stream, first, infrared)
+            self._converter = Converter(stream, first, role)
 
     def frames(self, start: float = 0) -> Iterator[Frame]:
         """The frames from the keyframe before `start`. Damage that runs to the end is an error."""
@@ -74,42 +74,6 @@ class Recording:
                 f"{self.name}: is damaged or cut off at {clock(time + period)}. "
                 "Copy it from the camera again."
             )
-
-
-def decode(container: InputContainer) -> Iterator[av.VideoFrame | None]:
-    """The frames of the first video stream, with None wherever there is damage."""
-    stream = container.streams.video[0]
-    broken = False
-    try:
-        for packet in container.demux(stream):
-            try:
-                yield from map(_whole, packet.decode())
-            except av.FFmpegError:
-                yield None
-            broken = packet.is_corrupt or (broken and not packet.size)
-    except av.FFmpegError:
-        broken = True
-    if broken:
-        yield None
-
-
-def frame_rate(stream: av.VideoStream) -> Fraction:
-    """With uneven frames, or few, FFmpeg may guess the rate of the clock instead."""
-    rates = (
-        rate for rate in (stream.guessed_rate, stream.average_rate) if 0 < float(rate or 0) < 500
-    )
-    return next((Fraction(rate.num, rate.den) for rate in rates), Fraction(USUAL_RATE))
-
-
-def colour_tags(frame: av.VideoFrame) -> dict[str, int]:
-    """What tells a player how to show this frame's YUV. Nothing, for RGB and grey."""
-    if frame.format.is_rgb or frame.format.has_palette or len(frame.format.components) < 3:
-        return {}
-    return {name: getattr(frame, name) for name in ("colorspace", "color_primaries", "color_trc")}
-
-
-def _whole(frame: av.VideoFrame) -> av.VideoFrame | None:
-    return None if frame.is_corrupt or frame.decode_error_flags else frame
 
 
 def _duration(container: InputContainer, origin: float) -> float:

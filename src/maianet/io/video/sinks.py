@@ -7,12 +7,12 @@ from contextlib import ExitStack
 from itertools import count, islice, takewhile, tee
 from pathlib import Path
 
-from maianet.arrays import Picture
 from maianet.errors import OutputError
 from maianet.io.atomic import atomic_path, make_folder, sweep
 from maianet.io.outputs import check_output, is_ours, same_file
 from maianet.io.pictures import write_picture
 from maianet.io.video.live import RETRY_SECONDS
+from maianet.io.video.pixels import Planes
 from maianet.io.video.places import Place, is_address, is_camera, is_file, shown
 from maianet.io.video.writer import Encoding, VideoWriter, container_format, is_marked
 
@@ -70,13 +70,13 @@ class DirectSink:
         self._began: float | None = None
         self._lost = math.inf
 
-    def write(self, seconds: float, picture: Picture) -> None:
+    def write(self, seconds: float, fused: Planes) -> None:
         if is_address(self._place) and not self._encoding.live and self._began:
             time.sleep(
                 max(0, self._began + seconds - time.monotonic())
             )  # receivers expect real time
         try:
-            self._writer.write(seconds, picture)
+            self._writer.write(seconds, fused)
         except OutputError:
             if not (self._began and self._encoding.live and is_address(self._place)):
                 raise
@@ -116,10 +116,10 @@ class FolderSink:
                 f"{folder}: holds frames already. Choose another, or add --overwrite."
             )
 
-    def write(self, seconds: float, picture: Picture) -> None:
+    def write(self, seconds: float, fused: Planes) -> None:
         path = next(self._paths)
         check_output(path, overwrite=self._overwrite)
-        write_picture(path, picture)
+        write_picture(path, fused.picture)
 
     def finish(self, complete: bool) -> Place:
         if complete:  # the end of an earlier, longer clip would pass for part of this one

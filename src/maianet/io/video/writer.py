@@ -7,14 +7,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-import cv2
-import numpy as np
-
-from maianet.arrays import Picture
 from maianet.errors import InputError, OutputError, needs_extra
 from maianet.io.atomic import unwritable
 from maianet.io.outputs import mark
 from maianet.io.video.decoding import TIMEOUT_SECONDS, check_frame_size, opened
+from maianet.io.video.pixels import Planes, to_frame
 from maianet.io.video.places import PIPE, Place, is_address, is_file, shown
 from maianet.io.video.recording import Recording
 from maianet.io.video.sound import Sound
@@ -81,19 +78,9 @@ class VideoWriter:
         self._sound: Sound | None = None
         self._last: int | None = None
 
-    def write(self, time: float, fused: Picture) -> None:
-        rows, columns = (side % 2 for side in fused.shape[:2])
-        if rows or columns:  # 4:2:0 needs even sides
-            fused = np.asarray(cv2.copyMakeBorder(fused, 0, rows, 0, columns, cv2.BORDER_REPLICATE))
-        source = av.VideoFrame.from_numpy_buffer(
-            np.ascontiguousarray(fused), "rgb24" if fused.ndim == 3 else "gray"
-        )
+    def write(self, time: float, fused: Planes) -> None:
         # The matrix that the visible was decoded with, so that a player shows both alike.
-        source.colorspace = self._colours["colorspace"]
-        source.color_range = ColorRange.JPEG
-        frame = self._reformatter.reformat(
-            source, format="yuv420p", dst_color_range=ColorRange.MPEG, threads=1
-        )
+        frame = to_frame(fused, self._colours["colorspace"], self._reformatter)
         frame.time_base = tick = self._encoding.tick
         frame.duration = max(1, round(1 / self._encoding.rate / tick))
         with self._reported():
