@@ -21,7 +21,7 @@ from maianet.alignment.overlay import warp
 from maianet.arrays import Floats
 
 SIDE = 72
-"""The square root of the number of pixels that the narrower view has during the search."""
+"""The square root of the number of pixels that the thermal view has during the search."""
 STEP = 1.045
 """Between scales. Half a step moves a corner by about one pixel."""
 TURN = math.radians(2.4)
@@ -31,11 +31,16 @@ OVERHANG = 0.2
 
 
 def search(
-    views: Sequence[View], low: float, high: float, turns: Sequence[int], count: int
+    views: Sequence[View],
+    low: float,
+    high: float,
+    turns: Sequence[int],
+    count: int,
+    side: int = SIDE,
 ) -> list[Matrix]:
     """Up to `count` distinct placements, the best first, with scales from `low` to `high`."""
     infrared = views[0].infrared
-    shrink = SIDE / infrared.side
+    shrink = side / infrared.side
     greys = [view.infrared.scaled(shrink) for view in views]
     (height, width), to_small = greys[0][0].shape, greys[0][1]
     rotations = [about_centre((width, height), 1, turn * TURN) for turn in turns]

@@ -7,7 +7,7 @@ import numpy as np
 from maianet.alignment.edges import View
 from maianet.alignment.geometry import Matrix, corner_distance, magnification, outline, transform
 from maianet.alignment.refine import FINE, MIDDLE, ROUGH, Comparison, Estimate
-from maianet.alignment.search import search
+from maianet.alignment.search import SIDE, search
 
 SURE = 8.5
 """The confidence at which the best of all placements is accepted."""
@@ -18,6 +18,8 @@ LEAD = 1.25
 SMALLEST = 24
 """Pictures with a shorter side have too few edges."""
 
+_CLOSER_SIDE = 100
+"""The second search, at twice the cost, sees pairs that share only fine detail."""
 _NEAR = 0.07
 """Placements whose corners are closer, as a share of the thermal width, are one place."""
 _OFF_ALONE, _OFF_TOGETHER, _OFF_PIXELS = 0.015, 0.008, 3
@@ -30,8 +32,9 @@ def solve(views: Sequence[View]) -> Estimate | None:
     if not _usable(views):
         return None
     full = views[0].visible.size[0] / views[0].infrared.size[0]
-    if found := _best(views, search(views, 0.45 * full, 1.06 * full, (-1, 0, 1), 4)):
-        return found
+    for side, count in ((SIDE, 4), (_CLOSER_SIDE, 6)):
+        if found := _best(views, search(views, 0.45 * full, 1.06 * full, (-1, 0, 1), count, side)):
+            return found
     # Less usual rigs: a wide-angle photo, cameras turned against each other, a zoomed photo.
     starts = search(views, 0.24 * full, 0.44 * full, (0,), 2)
     if found := _best(views, starts + search(views, 0.45 * full, full, (-2, 2), 2)):
@@ -88,15 +91,21 @@ def _best(
 ) -> Estimate | None:
     size = views[0].infrared.size
     rough = [Comparison(views, start, ROUGH).refine() for start in starts]
-    best = max(rough, key=lambda one: one.confidence)
-    rivals = [one.confidence for one in rough if not _is_near(one.matrix, best.matrix, size)]
-    if expected is not None and _is_near(expected, best.matrix, size):
-        needed, rivals = PLAUSIBLE, []
-    else:
-        needed = SURE
-    if best.confidence < max(0.8 * needed, LEAD * max(rivals, default=0)):
+    enough = max(0.7 * max(one.confidence for one in rough), 0.8 * PLAUSIBLE)
+    closer = [
+        Comparison(views, one.matrix, MIDDLE._replace(lens=lens)).refine()
+        for one in rough
+        if one.confidence >= enough
+    ]
+    if not closer:
         return None
-    middle = Comparison(views, best.matrix, MIDDLE._replace(lens=lens)).refine()
+    middle = max(closer, key=lambda one: one.confidence)
+    rivals = [one.confidence for one in closer if not _is_near(one.matrix, middle.matrix, size)]
+    needed = SURE
+    if expected is not None and _is_near(expected, middle.matrix, size):
+        needed, rivals = PLAUSIBLE, []
+    if middle.confidence < max(0.9 * needed, LEAD * max(rivals, default=0)):
+        return None
     fine = Comparison(views, middle.matrix, FINE._replace(lens=lens), middle.lens).refine()
     # A chance match rests on a few strong edges, and seldom holds for the faint ones too.
     confidence = (middle.confidence + fine.confidence) / 2
