@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from maianet import InputError
+from maianet import InputError, MaianetError
 from maianet.cli import main
 from maianet.jobs import workers
 from maianet.jobs.folder import FolderJob
@@ -48,7 +48,7 @@ def cluster(tmp_path_factory):
         address = start().stdout.readline().strip()
         pair = [start(address), start(address)]
         assert all(worker.stdout.readline() for worker in pair)
-        yield address, pair
+        yield address, nodes
     finally:
         for node in nodes:
             node.kill()
@@ -56,7 +56,7 @@ def cluster(tmp_path_factory):
 
 
 def test_a_cluster_gives_the_same_results_also_when_a_worker_dies(cluster, tmp_path, monkeypatch):
-    address, (doomed, _) = cluster
+    address, (scheduler, doomed, _) = cluster
     monkeypatch.chdir(tmp_path)  # the workers are elsewhere
     folders = make_pairs(Path(), range(40), (48, 64))
     fuse_all(folders, Path("here"))
@@ -76,6 +76,13 @@ def test_a_cluster_gives_the_same_results_also_when_a_worker_dies(cluster, tmp_p
     assert [type(outcome) for outcome in outcomes] == [bool] * 39
     assert contents(Path("one")) == contents(Path("two")) == contents(Path("here"))
     assert scores("--scheduler", address) == scores()
+
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 1)
+    outcomes = FolderJob(*folders, Path("none"), PLAIN, scheduler=address).run()
+    next(outcomes)
+    scheduler.kill()
+    with pytest.raises(MaianetError, match="the cluster failed"):
+        list(outcomes)
 
 
 def test_a_missing_scheduler_is_one_clear_error(monkeypatch):

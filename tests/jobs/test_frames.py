@@ -84,6 +84,15 @@ def test_a_frame_of_another_size_is_named(tmp_path):
         paired(infrared, visible)
 
 
+def test_frames_before_a_bad_one_come_out(tmp_path):
+    infrared, visible = folder(tmp_path / "ir", 0, range(5)), folder(tmp_path / "vi", 1, range(5))
+    (visible / "3.png").write_bytes(b"")
+    frames = fuse_frames(infrared, visible, Fuser("max", extent="overlap"), fps=1)
+    assert [next(frames).picture.shape for _ in range(3)] == [(48, 64, 3)] * 3
+    with pytest.raises(InputError, match=r"3\.png"):
+        next(frames)
+
+
 @pytest.mark.parametrize(("degrees", "mirror"), [(90, 0), (-90, 0), (180, 0), (0, 1)])
 def test_a_turned_recording_is_set_upright(tmp_path, degrees, mirror):
     stored = numbered(40, 0)

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Generator
-from contextlib import closing
+from contextlib import closing, nullcontext, suppress
 from functools import lru_cache
 from typing import NamedTuple, cast
 
 import cv2
 
+from maianet.alignment.geometry import size_of
 from maianet.alignment.overlay import Overlay
+from maianet.alignment.rig import Rig
 from maianet.arrays import Picture
 from maianet.errors import InputError
 from maianet.fuser import Fuser
@@ -62,18 +64,7 @@ def fuse_footage(
 ) -> Generator[tuple[float, Planes], None, None]:
     """`notify` hears when the infrared ends or pauses, and the visible goes on alone."""
     loader = _Loader(footage)
-    count = ALIGNMENT_FRAMES if fuser.align in (None, "auto") else 1
-    samples = [loader(moment) for moment in footage.samples(count)]
-    if not samples:
-        raise InputError(
-            f"{footage.infrared.name} and {footage.visible.name} have no good frames in common."
-        )
-    rig = fuser.find_rig((sample.infrared, sample.visible) for sample in samples)
-    box = slice(None), slice(None)
-    if fuser.options.extent == "overlap" and not rig.is_identity:
-        sizes = (samples[0].infrared.counts.shape[::-1], samples[0].visible.shape[1::-1])
-        box = Overlay(rig.matrix, *sizes, crop=True).box
-    del samples
+    rig, box = _align(footage, fuser, loader)
     steady, steady_span, was_alone = SteadyStatistics(), SteadySpan(), False
     loaded = (loader(moment) for moment in footage.moments())
     # A live frame is fetched only when it can be fused, or it would grow stale in the queue.
@@ -137,3 +128,21 @@ class _Loader:
             self._reader = self._reader or find_reader(pixels, self._names[0])
             pixels = self._reader(pixels)
         return Infrared(pixels, self._names[0])
+
+
+def _align(footage: Footage, fuser: Fuser, loader: _Loader) -> tuple[Rig, tuple[slice, slice]]:
+    """The footage's rig, and the part of the visible that the result shows."""
+    samples: list[_Loaded] = []
+    for moment in footage.samples(ALIGNMENT_FRAMES if fuser.align in (None, "auto") else 1):
+        # A bad frame further on must not cost the good ones before it.
+        with suppress(InputError) if samples else nullcontext():
+            samples.append(loader(moment))
+    if not samples:
+        raise InputError(
+            f"{footage.infrared.name} and {footage.visible.name} have no good frames in common."
+        )
+    rig = fuser.find_rig((sample.infrared, sample.visible) for sample in samples)
+    if fuser.options.extent == "full":
+        return rig, (slice(None), slice(None))
+    sizes = size_of(samples[0].infrared.counts), size_of(samples[0].visible)
+    return rig, Overlay(rig.matrix, *sizes, crop=True).box

@@ -1,11 +1,12 @@
 """Running one function over many items, on this machine's cores or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
@@ -91,6 +92,7 @@ def _on_cluster(
 ) -> Iterator[tuple[Item, Result | MaianetError]]:
     with needs_extra("cluster"):
         from distributed import Client, KilledWorker
+        from distributed.utils import silence_logging_cmgr
 
     try:
         client = Client(  # type: ignore[no-untyped-call]
@@ -101,13 +103,14 @@ def _on_cluster(
             f"{scheduler}: no Dask scheduler answers there. Give the address that "
             "`dask scheduler` printed, such as tcp://HOST:8786."
         ) from error
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:  # it would print tracebacks
         for item, future in zip(items, client.map(attempt, items, pure=False), strict=True):
             try:
                 yield item, future.result()
             except KilledWorker:
                 yield item, MaianetError(f"{item}: its workers died. Give them more memory.")
-            except CancelledError as error:
+            except Exception as error:  # a lost scheduler, or whatever a remote machine raised
                 raise MaianetError(
-                    f"{scheduler}: the scheduler was lost. Restart it and run the command again."
+                    f"{scheduler}: the cluster failed ({type(error).__name__}). Check that it is "
+                    "up, with this version of maianet on every machine, and run this again."
                 ) from error

@@ -85,9 +85,8 @@ def to_frame(planes: Planes, colorspace: int, reformatter: VideoReformatter) -> 
     picture, chroma = planes
     height, width = picture.shape[:2]
     if chroma:
-        data = np.concatenate(
-            [cv2.convertScaleAbs(picture, None, _STEP, _BLACK), *chroma], axis=None
-        )
+        narrow = cast(Picture, cv2.convertScaleAbs(picture, None, _STEP, _BLACK))
+        data = np.concatenate([narrow, *chroma], axis=None)
         return av.VideoFrame.from_numpy_buffer(data.reshape(-1, width), "yuv420p")
     even = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
     frame = av.VideoFrame.from_numpy_buffer(
