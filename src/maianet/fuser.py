@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from maianet.alignment.geometry import Size
 from maianet.alignment.overlay import Overlay
 from maianet.alignment.pair import Pair, Sources
 from maianet.alignment.policy import choose_rig, folder_rig, resolve
@@ -96,7 +98,7 @@ class Fuser:
         if rig is None or (rig.is_identity and pair.sizes[0] == pair.sizes[1]):
             fused = self.fuse_aligned(grey, pair.visible, span, steady=steady)
         else:
-            overlay = Overlay(rig.matrix, *pair.sizes, crop=options.extent == "overlap")
+            overlay = _overlay(rig, *pair.sizes, options.extent == "overlap")
             grey, under = (
                 overlay.warp(rig.straightened(grey, pair.sizes[1])),
                 pair.visible[overlay.box],
@@ -128,3 +130,8 @@ def fuse(
     """
     fuser, pair = Fuser(model, **options), Pair.read(infrared, visible)
     return fuser._render(pair, choose_rig([pair], fuser.align))
+
+
+@lru_cache(maxsize=1)
+def _overlay(rig: Rig, infrared: Size, visible: Size, crop: bool) -> Overlay:
+    return Overlay(rig.matrix, infrared, visible, crop)

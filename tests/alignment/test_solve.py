@@ -69,6 +69,12 @@ def grid(size, period):
     return cv2.GaussianBlur(((rows + columns) % 2 * 200).astype(np.uint8), (0, 0), 1)
 
 
+def horizon(size, seed):
+    picture = cv2.resize(np.random.default_rng(seed).normal(80, 4, (60, 80)), size)
+    picture[size[1] * 2 // 3 :, : size[0] * 3 // 4] += 90
+    return picture.astype(np.uint8)[:, : size[0] * 2 // 3]
+
+
 @pytest.mark.parametrize(
     "pair",
     [
@@ -76,10 +82,20 @@ def grid(size, period):
         lambda: (np.full((240, 320), 90, np.uint8), scene()[1]),
         lambda: (placed(scene()[0])[0], np.zeros((480, 640, 3), np.uint8)),
         lambda: (grid((320, 240), 20), grid((640, 480), 26)),
+        lambda: (horizon((480, 240), 0), horizon((960, 480), 1)),
         lambda: (scene()[0][:3, :4], scene()[1]),
+        lambda: (horizon((480, 240), 0), horizon((960, 480), 1)),
         lambda: (scene()[0][:30], scene()[1]),
     ],
-    ids=["unrelated", "blank infrared", "black visible", "repeating", "tiny", "a strip"],
+    ids=[
+        "unrelated",
+        "blank infrared",
+        "black visible",
+        "repeating",
+        "one line",
+        "tiny",
+        "a strip",
+    ],
 )
 def test_refuses_what_is_not_sure(pair):
     with pytest.raises(AlignmentError, match=r"--align resize.*--points"):

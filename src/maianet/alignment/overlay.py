@@ -1,5 +1,6 @@
 """Laying the thermal view on the visible picture, and hiding the seam where it ends."""
 
+from functools import cached_property, lru_cache
 from typing import cast
 
 import cv2
@@ -58,12 +59,14 @@ class Overlay:
 
     def warp(self, infrared: Picture) -> Picture:
         """`infrared` on the pixels of the box, with its border continued outwards."""
-        matrix, size = self._matrix, self._infrared
-        if (scale := self.thermal_pixel) < 0.8:
-            smaller = max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-            infrared = cast(Picture, cv2.resize(infrared, smaller, interpolation=cv2.INTER_AREA))
-            matrix = matrix @ stretch(smaller, size)
-        return cast(Picture, warp(infrared, matrix, self._size, cv2.INTER_CUBIC))
+        # A good resize and a linear warp look like a cubic warp, in a third of the time.
+        scale, size = self.thermal_pixel, self._infrared
+        method = cv2.INTER_AREA if scale < 0.8 else cv2.INTER_CUBIC
+        scale = scale if scale < 0.8 else min(max(scale, 2), 4)
+        between = max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+        resized = cv2.resize(infrared, between, interpolation=method)
+        matrix = self._matrix @ stretch(between, size)
+        return cast(Picture, warp(resized, matrix, self._size, cv2.INTER_LINEAR))
 
     def paste(self, fused: Picture, visible: Picture) -> Picture:
         """The whole of `visible`, with the fused box faded into it."""
@@ -73,14 +76,20 @@ class Overlay:
             result = cast(Picture, cv2.cvtColor(visible, cv2.COLOR_GRAY2RGB))
         else:
             result = visible.copy()
-        ramps, matrix = self._ramps(), self._matrix @ translation(-1, -1)
         step = max(1, _STRIPE_PIXELS // self._size[0])
         for top in range(0, len(fused), step):
             over, under = fused[top : top + step], result[self.box][top : top + step]
-            weight = warp(ramps, translation(0, -top) @ matrix, size_of(over), cv2.INTER_LINEAR)
-            under[...] = cv2.blendLinear(over, under, weight, 1 - weight)
+            under[...] = cv2.blendLinear(over, under, *self._weights(top, len(over)))
         return result
 
+    @lru_cache(maxsize=4)  # noqa: B019 - a video's frames share them, and four stripes are small
+    def _weights(self, top: int, rows: int) -> tuple[Floats, Floats]:
+        """The shares of the fused and of the visible picture in one stripe of the box."""
+        matrix = translation(0, -top) @ self._matrix @ translation(-1, -1)
+        weight = cast(Floats, warp(self._ramps, matrix, (self._size[0], rows), cv2.INTER_LINEAR))
+        return weight, 1 - weight
+
+    @cached_property
     def _ramps(self) -> Floats:
         """The weight of the fused picture on the infrared's grid, with one more pixel all round."""
         width = max(1, FEATHER * min(self._infrared))

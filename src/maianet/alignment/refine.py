@@ -14,6 +14,8 @@ from maianet.arrays import Floats
 
 _PAD = 8
 _STEPS = 10
+_USUAL_BEST = 5
+"""How high, in standard deviations, a wrong shift may score before it costs confidence."""
 _STIFFNESS = 0.003
 """The pull of the lens term towards none, relative to the evidence for a shift."""
 
@@ -124,7 +126,10 @@ class Comparison:
             spectra([plane * self._inside for plane in planes], shape)
             for planes in (visible, self._infrared)
         )
-        sums = np.roll(correlate(first, second), (3, 3), (0, 1))
-        peak = float(sums[3, 3])
-        sums[:7, :7] = 0
-        return peak / (float(sums.std()) + 1e-3)
+        sums = np.roll(correlate(first, second), (6, 6), (0, 1))
+        peak = float(sums[6, 6])
+        sums[3:10, 3:10] = 0
+        deviation = float(sums.std()) + 1e-3
+        # Two horizons match well, but match nearly as well when slid along each other.
+        sums[:13, :13] = 0
+        return (peak - max(float(sums.max()) - _USUAL_BEST * deviation, 0)) / deviation

@@ -44,7 +44,9 @@ class Rig:
             raise InputError("a rig's matrix must be invertible")
         if not abs(self.lens) < 1:
             raise InputError("a rig's lens term must lie between -1 and 1")
-        object.__setattr__(self, "matrix", matrix / matrix[2, 2])
+        matrix /= matrix[2, 2]
+        matrix.flags.writeable = False
+        object.__setattr__(self, "matrix", matrix)
 
     @classmethod
     def resizing(cls, infrared: Size, visible: Size) -> "Rig":
