@@ -84,7 +84,6 @@ def horizon(size, seed):
         lambda: (grid((320, 240), 20), grid((640, 480), 26)),
         lambda: (horizon((480, 240), 0), horizon((960, 480), 1)),
         lambda: (scene()[0][:3, :4], scene()[1]),
-        lambda: (horizon((480, 240), 0), horizon((960, 480), 1)),
         lambda: (scene()[0][:30], scene()[1]),
     ],
     ids=[

@@ -52,7 +52,7 @@ def edges(grey: cv2.typing.MatLike, smooth: float = 0, noise: float = 1) -> list
     across, down = x * x, y * y
     energy = across + down
     around = _blur(energy, 3 + smooth)
-    around += 0.01 + noise * float(np.median(around[::8, ::8]))
+    around = around + (0.01 + noise * float(np.median(around[::8, ::8])))
     weight = 1 / np.sqrt(around * (energy + 1e-3 * around))
     planes = (_blur(plane * weight, smooth) for plane in (across - down, 2 * x * y))
     return [cast(Floats, plane - cv2.blur(plane, (7, 7))) for plane in planes]

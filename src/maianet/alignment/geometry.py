@@ -1,10 +1,12 @@
 """3×3 maps between pixel grids. Points are (x, y), with pixel centres at integers."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Matrix = NDArray[np.float64]
-Points = NDArray[np.float64]
+Matrix = NDArray[np.floating[Any]]
+Points = NDArray[np.floating[Any]]
 Size = tuple[int, int]
 """Width, height."""
 
@@ -28,7 +30,7 @@ def about_centre(size: Size, scale: float, angle: float) -> Matrix:
     x, y = (size[0] - 1) / 2, (size[1] - 1) / 2
     cos, sin = scale * np.cos(angle), scale * np.sin(angle)
     turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-    return translation(x, y) @ turn @ translation(-x, -y)
+    return np.asarray(translation(x, y) @ turn @ translation(-x, -y))
 
 
 def fit_similarity(source: Points, target: Points) -> Matrix:

@@ -67,7 +67,7 @@ def fit_points(points: Points, infrared: Size, visible: Size, name: str) -> Matr
 
     def misses(matrix: Matrix) -> Points:
         back = transform(np.linalg.pinv(matrix), target)
-        return np.hypot(*(back - source).T) / infrared[0]
+        return np.asarray(np.linalg.norm(back - source, axis=1) / infrared[0])
 
     maps = _maps(source, target)
     for tolerance in (_EXACT, _LOOSE):
@@ -93,5 +93,5 @@ def _maps(source: Points, target: Points) -> dict[int, Matrix]:
         affine = np.linalg.lstsq(np.column_stack([source, np.ones(len(source))]), target)[0]
         maps[3] = np.vstack([affine.T, [0, 0, 1]])
         if len(source) > 3 and (found := cv2.findHomography(source, target)[0]) is not None:
-            maps[4] = found
+            maps[4] = found.astype(np.float64)
     return maps

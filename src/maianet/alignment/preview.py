@@ -29,8 +29,8 @@ def preview(pair: Pair, rig: Rig) -> Picture:
     scale = SIDE / max(photo.shape[:2])
     size = max(1, round(photo.shape[1] * scale)), max(1, round(photo.shape[0] * scale))
     matrix = stretch(size_of(photo), size) @ translation(-left, -top) @ rig.matrix
-    photo = cv2.resize(photo, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-    photo = _lifted(photo if photo.ndim == 3 else cv2.cvtColor(photo, cv2.COLOR_GRAY2RGB))
+    small = cv2.resize(photo, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    photo = _lifted(small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2RGB))
 
     overlay, heat = Overlay(matrix, infrared_size, size), np.zeros(size[::-1], np.uint8)
     heat[overlay.box] = overlay.warp(

@@ -105,9 +105,9 @@ class Comparison:
             moved = [cv2.remap(plane, x, y, cv2.INTER_LINEAR) for plane in self._visible]
             seen = (np.array(moved) * weight).ravel()
             # Only this share of the edges is common to both, and steps are scaled up to match.
-            shared = max(target @ seen / energy, 0.02)
+            shared = max(float(target @ seen / energy), 0.02)
             step = -inverse @ (slopes @ (seen / shared - target) + prior @ (before + amounts))
-            length = np.linalg.norm(step)
+            length = float(np.linalg.norm(step))
             amounts += step * 1.5 / max(length, 1.5)
             if length < 0.04:
                 break

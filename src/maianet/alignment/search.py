@@ -100,4 +100,4 @@ def _window_norms(
     padded = cv2.copyMakeBorder(energy, *margins, cv2.BORDER_CONSTANT)
     sums = cv2.boxFilter(padded, -1, (width, height), anchor=(0, 0), normalize=False)
     sums = sums[: len(rows), : len(columns)]
-    return np.sqrt(np.maximum(sums, 0.3 * sums.max() + 1e-6), dtype=np.float32)
+    return np.asarray(np.sqrt(np.maximum(sums, 0.3 * sums.max() + 1e-6)), np.float32)

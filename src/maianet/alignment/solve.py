@@ -7,10 +7,12 @@ import numpy as np
 from maianet.alignment.edges import View
 from maianet.alignment.geometry import Matrix, corner_distance, magnification, outline, transform
 from maianet.alignment.refine import FINE, MIDDLE, ROUGH, Comparison, Estimate
-from maianet.alignment.search import SIDE, search
+from maianet.alignment.search import search
 
 SURE = 8.5
 """The confidence at which the best of all placements is accepted."""
+CERTAIN = 11.0
+"""Below this, other scales are tried too: a few corners of a scene can match at a wrong one."""
 PLAUSIBLE = 5.0
 """The same for a placement close to an expected one: among so few, chance reaches less."""
 LEAD = 1.25
@@ -19,7 +21,7 @@ SMALLEST = 24
 """Pictures with a shorter side have too few edges."""
 
 _CLOSER_SIDE = 100
-"""The second search, at twice the cost, sees pairs that share only fine detail."""
+"""The last search, at twice the cost, sees pairs that share only fine detail."""
 _NEAR = 0.07
 """Placements whose corners are closer, as a share of the thermal width, are one place."""
 _OFF_ALONE, _OFF_TOGETHER, _OFF_PIXELS = 0.015, 0.008, 3
@@ -32,16 +34,18 @@ def solve(views: Sequence[View]) -> Estimate | None:
     if not _usable(views):
         return None
     full = views[0].visible.size[0] / views[0].infrared.size[0]
-    for side, count in ((SIDE, 4), (_CLOSER_SIDE, 6)):
-        if found := _best(views, search(views, 0.45 * full, 1.06 * full, (-1, 0, 1), count, side)):
-            return found
+    usual = 0.45 * full, 1.06 * full, (-1, 0, 1)
+    found = _best(views, search(views, *usual, 4))
+    if found and found.confidence >= CERTAIN:
+        return found
     # Less usual rigs: a wide-angle photo, cameras turned against each other, a zoomed photo.
     starts = search(views, 0.24 * full, 0.44 * full, (0,), 2)
-    if found := _best(views, starts + search(views, 0.45 * full, full, (-2, 2), 2)):
-        return found
+    other = _best(views, starts + search(views, 0.45 * full, full, (-2, 2), 2))
     swapped = [View(visible, infrared) for infrared, visible in views]
-    found = _best(swapped, search(swapped, 0.33 / full, 0.93 / full, (0,), 2), lens=False)
-    return found and Estimate(np.linalg.inv(found.matrix), found.confidence)
+    if zoomed := _best(swapped, search(swapped, 0.33 / full, 0.93 / full, (0,), 2), lens=False):
+        zoomed = zoomed._replace(matrix=np.linalg.inv(zoomed.matrix))
+    best = max(filter(None, (found, other, zoomed)), key=lambda one: one.confidence, default=None)
+    return best or _best(views, search(views, *usual, 6, _CLOSER_SIDE))
 
 
 def solve_near(views: Sequence[View], expected: Matrix) -> Estimate | None:

@@ -87,7 +87,8 @@ class Raster:
         zero = _ZEROS.get(re.sub(r"^deg(rees?)?[ _]?", "", unit))
         if zero is None:
             return None
-        return (values * self._source.scales[0] + self._source.offsets[0] - zero).astype(np.float32)
+        scale, offset = self._source.scales[0], self._source.offsets[0]
+        return np.asarray(values * scale + (offset - zero), np.float32)
 
     def matrix_to(self, other: "Raster") -> Matrix:
         """The map from these pixels to those of `other`, which has the same coordinate system."""

@@ -201,5 +201,6 @@ def _filled(values: Values, valid: Mask) -> Values:
         gaps.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
     )
     filled = values.copy()
-    filled[gaps] = values.reshape(-1, *values.shape[2:])[np.flatnonzero(valid)[nearest[gaps] - 1]]
+    sources = np.flatnonzero(valid)[nearest[gaps].astype(np.intp) - 1]
+    filled[gaps] = values.reshape(-1, *values.shape[2:])[sources]
     return filled
