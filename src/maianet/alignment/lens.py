@@ -51,5 +51,5 @@ def straighten(infrared: Grey, lens: float, centre: complex) -> Grey:
 def _maps(size: Size, lens: float, centre: complex) -> tuple[Floats, Floats]:
     points = places(size)
     sources = (points - lens * bend(points, centre)) * (abs(complex(*size)) / 2)
-    sources += complex(size[0] - 1, size[1] - 1) / 2
-    return sources.real.astype(np.float32), sources.imag.astype(np.float32)
+    x, y = sources.real + (size[0] - 1) / 2, sources.imag + (size[1] - 1) / 2
+    return x.astype(np.float32), y.astype(np.float32)
