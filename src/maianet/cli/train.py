@@ -2,49 +2,57 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from maianet.cli import printable
+from maianet.cli.scores import Device
+from maianet.text import printable
 from maianet.errors import needs_extra
 
 
-class Device(StrEnum):
-    cpu = "cpu"
-    cuda = "cuda"
+Folders = Annotated[
+    list[Path], typer.Argument(help="Folders with ir/ and vi/, or with train/ir and train/vi.")
+]
+Steps = Annotated[int | None, typer.Option(min=1, help="Steps of the fusion stage.")]
 
 
 def train(
-    data: Annotated[
-        list[Path], typer.Argument(help="Folders with ir/ and vi/, or with train/ir and train/vi.")
-    ],
+    data: Folders,
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The run's folder. A stopped run goes on.")
     ],
     recipe: Annotated[
-        str, typer.Option(metavar="NAME|FILE", help="two-core, paper, fast, fine-tune or TOML.")
-    ] = "two-core",
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE", help="paper, two-core, fast or TOML.  [default: two-core]"
+        ),
+    ] = None,
     start: Annotated[
         str | None, typer.Option("--from", metavar="NAME|FILE", help="A model to fine-tune.")
     ] = None,
-    steps: Annotated[int | None, typer.Option(min=1, help="Steps of the fusion stage.")] = None,
+    steps: Steps = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Instead of the recipe's.")] = None,
-    device: Device = Device.cpu,
+    device: Device = "cpu",
     devices: Annotated[int, typer.Option(min=1, help="Processes on each machine.")] = 1,
     nodes: Annotated[int, typer.Option(min=1, help="Machines.")] = 1,
 ) -> None:
     """Train a model, and leave OUTPUT/model.maianet for `fuse --model`."""
     with needs_extra("train"):
         from maianet.training import run
-        from maianet.training.recipe import read_recipe
+        from maianet.training.hardware import Hardware
+        from maianet.training.recipe import fine_tuning, read_recipe
 
     changes: dict[str, Any] = {} if seed is None else {"seed": seed}
     if steps:
         changes["fusion"] = {"steps": steps}
-    settings, hardware = read_recipe(recipe, changes), run.Hardware(device.value, devices, nodes)
+    settings = (
+        fine_tuning(start, changes)
+        if start and not recipe
+        else read_recipe(recipe or "two-core", changes)
+    )
+    hardware = Hardware(device, devices, nodes)
     with training_bars() as progress:
         model = run.train(data, output, settings, start, hardware, progress)
     typer.echo(printable(model))

@@ -23,9 +23,12 @@ class Stages:
     """A network cut at its whole-picture means. Any thread may run it."""
 
     def __init__(self, model: ModelFile, device: str, threads: int, precision: str) -> None:
+        if device not in ("cpu", "cuda"):
+            raise ModelError(f"Unknown device {device!r}. Choose cpu or cuda.")
         if device == "cuda" and _CUDA not in onnxruntime.get_available_providers():
             raise ModelError(_NO_CUDA)
-        self.precision = "float32" if precision == "auto" else precision
+        quickest = "int8" if device == "cpu" and "int8" in model.stages else "float32"
+        self.precision = quickest if precision == "auto" else precision
         if self.precision not in model.stages:
             raise ModelError(f"{model.name}: has no {precision} graphs. Use --precision float32.")
         # The sessions borrow these, so they must live as long.
@@ -69,6 +72,8 @@ class Stages:
         options.log_severity_level = 4
         # Threads that spin after a run would take the cores from the next step.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Without this, int8 sums overflow on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         options.add_external_initializers(graph.weights, [self._weights[n] for n in graph.weights])
         # TF32, the default on CUDA, is too coarse for grey levels.
         provider = (_CUDA, {"use_tf32": 0}) if device == "cuda" else "CPUExecutionProvider"

@@ -19,10 +19,12 @@ KINDS: dict[str, Callable[..., Network]] = {
 }
 
 
-def build(settings: dict[str, Any]) -> Network:
+def build(settings: dict[str, Any], seed: int = 0) -> Network:
     """A new network. `settings` holds its `kind` and that class's arguments."""
     arguments = dict(settings)
-    return KINDS[arguments.pop("kind")](**arguments)
+    with torch.random.fork_rng([]):
+        torch.manual_seed(seed)
+        return KINDS[arguments.pop("kind")](**arguments)
 
 
 def restore(model: ModelFile) -> Network:

@@ -1,4 +1,4 @@
-"""The real-time network: MAIANet's parts at a quarter of the size and less, steering a pyramid."""
+"""The real-time network: MAIANet's parts at an eighth of the size and less, steering a pyramid."""
 
 import torch
 from torch import Tensor, nn
@@ -30,22 +30,20 @@ class Fast(Network):
     ) -> None:
         super().__init__()
         wide = 2 * width
-        self.stem8 = Stem(1 if differential else 2, wide)
-        self.visible8 = Stem(1, wide) if differential else None
-        self.encode8 = convolution(wide, width)
-        self.encode16 = convolution(width, wide, 4, stride=2)
+        self.stem8 = Stem(2, wide, 4)
+        self.encode8 = convolution(wide, wide)
+        self.encode16 = convolution(wide, wide, 2, stride=2)
+        self.streams16 = nn.ModuleList(Stem(1, width, 2) for _ in range(2 * differential))
+        self.join16 = convolution(wide + width * differential, wide, 1)
         self.multiscale = MultiscaleExtraction(wide, width) if multiscale else None
-        self.summary = convolution(wide + 2, wide, 1)
+        self.summary = convolution(wide + 3, wide, 1)
         self.attention = convolution(wide, wide, 1, gain=0.3) if attention else None
         self.decode16 = convolution(wide, width)
-        self.decode8 = convolution(width, width)
-        self.stem4 = Stem(2, width)
-        self.encode4 = convolution(width, width)
-        self.decode4 = convolution(width, width)
+        self.decode8 = convolution(wide + width, wide, 1)
         self.level = convolution(wide, 2, 1, gain=0.05)
         self.gains16 = convolution(width, 2, 1, gain=0.1)
-        self.gains8 = convolution(width, 2, 1, gain=0.1)
-        self.gains4 = convolution(width, 4, 1, gain=0.1)
+        self.gains8 = convolution(wide, 2, 1, gain=0.1)
+        self.gains4 = convolution(wide, 16, gain=0.1)
 
     def forward(self, pair2: Tensor, group: int = 1) -> Tensor:
         """The pair at half size to the maps a, b and c of a · infrared + b · visible + c."""
@@ -53,46 +51,43 @@ class Fast(Network):
         pair8 = functional.avg_pool2d(pair4, 2)
         pair16 = functional.avg_pool2d(pair8, 2)
 
-        features8 = leaky(self.encode8(self._exchange(pair4, group)))
+        features8 = leaky(self.encode8(leaky(self.stem8(pair2))))
         features16 = leaky(self.encode16(features8))
+        if self.streams16:
+            infrared, visible = (leaky(self.streams16[n](pair8[:, n : n + 1])) for n in range(2))
+            features16 = torch.cat([features16, cmdaf(infrared, visible, group)[0]], 1)
+        features16 = leaky(self.join16(features16))
         if self.multiscale is not None:
             features16 = self.multiscale(features16)
-        means = gap(torch.cat([pair16, features16], 1), group)
+        disagreement = torch.tanh(CONTRAST * (pair16[:, :1] - pair16[:, 1:]).abs())
+        means = gap(torch.cat([pair16, disagreement, features16], 1), group)
         summary = leaky(self.summary(means))
         if self.attention is not None:
             features16 = features16 * torch.sigmoid(self.attention(summary))
         features16 = leaky(self.decode16(features16))
-        features8 = leaky(self.decode8(features8 + _doubled(features16)))
-        features4 = leaky(self.encode4(leaky(self.stem4(pair2))) + _doubled(features8))
-        features4 = leaky(self.decode4(features4))
+        features8 = leaky(self.decode8(torch.cat([features8, _doubled(features16)], 1)))
 
         share, lift = self.level(summary).split(1, 1)
-        fused = torch.lerp(means[:, :1], means[:, 1:2], 0.6 + share) + lift
+        fused = means[:, :1] + (0.6 + share) * (means[:, 1:2] - means[:, :1]) + lift
         fused = fused + _mixed(_gains(self.gains16(features16)), pair16 - means[:, :2])
         fused = _doubled(fused) + _mixed(_gains(self.gains8(features8)), pair8 - _doubled(pair16))
-        band, finest = _gains(self.gains4(features4)).split(2, 1)
+        band, finest = functional.pixel_shuffle(_gains(self.gains4(features8)), 2).split(2, 1)
         fused = _doubled(fused) + _mixed(band, pair4 - _doubled(pair8))
         return torch.cat([finest, fused - _mixed(finest, pair4)], 1)
 
-    def _exchange(self, pair: Tensor, group: int) -> Tensor:
-        if self.visible8 is None:
-            return leaky(self.stem8(pair))
-        return cmdaf(leaky(self.stem8(pair[:, :1])), leaky(self.visible8(pair[:, 1:])), group)[0]
-
 
 class Stem(nn.Module):
-    """A first layer that halves the size. Faint texture reaches it as strongly as brightness."""
+    """A first layer, which shrinks. Faint texture reaches it as strongly as brightness does."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(self, inputs: int, outputs: int, stride: int) -> None:
         super().__init__()
-        self.layer = convolution(inputs, outputs, 4, stride=2)
+        self.layer = convolution(inputs, outputs, stride + 2, stride=stride)
 
     def forward(self, pictures: Tensor) -> Tensor:
         brightness = self.layer.weight.mean((2, 3), keepdim=True)
         weight = brightness + CONTRAST * (self.layer.weight - brightness)
         padded = functional.pad(pictures, (1, 1, 1, 1), "replicate")
-        padded = padded.contiguous(memory_format=torch.channels_last)
-        return functional.conv2d(padded, weight, self.layer.bias, stride=2)
+        return functional.conv2d(padded, weight, self.layer.bias, self.layer.stride)
 
 
 def _gains(scores: Tensor) -> Tensor:

@@ -57,7 +57,7 @@ class MAIANet(Network):
         for layer in self.decoder[:-1]:
             features = leaky(layer(features))
         with torch.autocast(infrared.device.type, enabled=False):
-            return torch.tanh(self.head(leaky(self.decoder[-1](features.float()))))
+            return torch.tanh(self.head(leaky(self.decoder[-1](features.to(pair.dtype)))))
 
     def _exchange(
         self, depth: int, infrared: Tensor, visible: Tensor, group: int

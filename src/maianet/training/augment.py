@@ -39,6 +39,23 @@ def identical(pairs: Floats, random: Generator) -> None:
     pairs[:] = pairs[:, [int(random.random() < 0.7)]]
 
 
+def drawn(pairs: Floats, random: Generator) -> None:
+    """Plain walls and spots, perhaps noisy, on which any halo or lifted noise shows."""
+    for picture in pairs.reshape(-1, *pairs.shape[2:]):
+        picture[:] = 255 * random.random() ** 1.3
+        for _ in range(random.integers(3)):
+            centre = random.random(2) * picture.shape[::-1]
+            box = (
+                centre.tolist(),
+                np.exp(random.uniform(2, 6.3, 2)).tolist(),
+                15 * int(random.integers(12)),
+            )
+            corners = cv2.boxPoints(box).astype(np.int32)
+            cv2.fillConvexPoly(picture, corners, [random.uniform(0, 255)])
+        cv2.GaussianBlur(picture, (0, 0), random.uniform(0.1, 1.5), picture)
+        picture += max(random.uniform(-4, 7), 0) * random.standard_normal(picture.shape, np.float32)
+
+
 def stretched(pairs: Floats, random: Generator) -> None:
     """Infrared as a camera's automatic gain shows it: bright, over most of the range."""
     low, high = np.percentile(pairs[:, 0, ::4, ::4], [1, 99.5])
@@ -76,12 +93,12 @@ CHOICES: list[dict[Change, float]] = [
     {stretched: 0.4, dull: 0.12},
     {black_hot: 0.12},
     {soft: 0.12},
-    {haze: 0.3, glare: 0.12, exposure: 0.25, blank: 0.08, identical: 0.06},
-    {noise: 0.15},
+    {haze: 0.22, glare: 0.1, exposure: 0.25, blank: 0.07, drawn: 0.12},
+    {noise: 0.12, identical: 0.08},
 ]
 """At most one change is drawn from each row, with these chances."""
 
-UNCHANGED = 0.35
+UNCHANGED = 0.38
 
 
 def augmented(group: Picture, random: Generator) -> Picture:
@@ -91,9 +108,9 @@ def augmented(group: Picture, random: Generator) -> Picture:
     if random.random() < UNCHANGED:
         return group
     for row in CHOICES:
-        drawn = np.searchsorted(np.cumsum(list(row.values())), random.random())
-        if drawn < len(row):
-            group = changed(group, list(row)[drawn], random)
+        pick = np.searchsorted(np.cumsum(list(row.values())), random.random())
+        if pick < len(row):
+            group = changed(group, list(row)[pick], random)
     return group
 
 

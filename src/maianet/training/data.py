@@ -1,7 +1,6 @@
 """Reading the pairs to train on, and holding some out for validation."""
 
 import re
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -36,9 +35,31 @@ class Example:
         return label[1] == "D" if label else None
 
 
-def training_folder(data: Path) -> Path:
-    """The folder that holds ir/ and vi/: `data` itself, or its train/."""
-    return data / "train" if (data / "train").is_dir() else data
+@dataclass(frozen=True)
+class Data:
+    """`sets` says how many pairs each folder gave, for the model's record."""
+
+    trained: list[Example]
+    held: list[Example]
+    sets: list[dict[str, str | int]]
+
+
+def read_data(folders: Sequence[Path], share: float) -> Data:
+    """Read each folder, or its train/, and hold out `share` of its pairs."""
+    data = Data([], [], [])
+    for folder in folders:
+        trained, held = split(read_examples(subset(folder, "train")), share)
+        data.trained.extend(trained)
+        data.held.extend(held)
+        name = subset(folder, "train").resolve()
+        name = name.parent if name.name == "train" else name
+        data.sets.append({"name": name.name, "trained on": len(trained), "held out": len(held)})
+    return data
+
+
+def subset(folder: Path, name: str) -> Path:
+    """The folder `name` in `folder` if there is one, or else `folder`."""
+    return folder / name if (folder / name).is_dir() else folder
 
 
 def read_examples(folder: Path) -> list[Example]:
@@ -81,8 +102,3 @@ def split(examples: Sequence[Example], share: float) -> tuple[list[Example], lis
         [example for number, example in enumerate(examples) if number not in held],
         [example for number, example in enumerate(examples) if number in held],
     )
-
-
-def checksum(examples: Sequence[Example]) -> list[int]:
-    """Changes when a picture does."""
-    return [zlib.crc32(example.pair.data) for example in examples]

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from maianet.fusion.modelfile import Graph, ModelFile
 from maianet.networks.base import Network
 from maianet.training.data import Example
+from maianet.training.quantise import quantised
 
 OPSET = 18
 
@@ -25,17 +26,26 @@ def pack(
     geometry = network.geometry
     channels = 1 if geometry.output == "daylight" else 2
     example = torch.zeros(1, channels, 64, 96)
-    shapes = [{2: torch.export.Dim.DYNAMIC, 3: torch.export.Dim.DYNAMIC}]
-    whole = to_onnx(network, [example], shapes, ["pictures"], "result")
+    whole = to_onnx(network, [example], (2, 3), ["pictures"], "result")
     weights = {name: value.numpy() for name, value in network.state_dict().items()}
-    stages = {"float32": [_sharing(stage, set(weights)) for stage in cut(whole)]}
+    exact = cut(whole)
+    rough = quantised(exact, examples) if geometry.output == "picture" else None
+    stages = {
+        precision: [_sharing(deepcopy(stage), set(weights)) for stage in graphs]
+        for precision, graphs in {"float32": exact, "int8": rough}.items()
+        if graphs
+    }
     return ModelFile(settings, geometry, weights, stages, record)
 
 
 def to_onnx(
-    module: nn.Module, examples: Sequence[Tensor], shapes: Any, inputs: list[str], output: str
+    module: nn.Module,
+    examples: Sequence[Tensor],
+    axes: Sequence[int],
+    inputs: list[str],
+    output: str,
 ) -> onnx.ModelProto:
-    """Export without the exporter's chatter, and without the source paths that it notes."""
+    """Export for any length of `axes`, without the source paths that it notes."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
@@ -44,7 +54,7 @@ def to_onnx(
             input_names=inputs,
             output_names=[output],
             opset_version=OPSET,
-            dynamic_shapes=tuple(shapes),
+            dynamic_shapes=tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for _ in examples),
             verbose=False,
         )
     model: onnx.ModelProto = program.model_proto  # type: ignore[union-attr]

@@ -34,10 +34,11 @@ class Stage:
     schedule: Schedule
     losses: Callable[[nn.Module, int], dict[str, Tensor]]
     validate: Callable[[int], dict[str, float]]
-    validations: int
 
 
-def fit(fabric: Fabric, stage: Stage, folder: Path, run: str, progress: Progress) -> State:
+def fit(
+    fabric: Fabric, stage: Stage, folder: Path, run: str, validations: int, progress: Progress
+) -> State:
     """Train `stage.network` in place, going on from the stage's checkpoint in `folder` if any."""
     network, schedule = stage.network, stage.schedule
     network.to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -58,20 +59,19 @@ def fit(fabric: Fabric, stage: Stage, folder: Path, run: str, progress: Progress
     def reached(times: int) -> bool:
         return state.step * times // schedule.steps > (state.step - 1) * times // schedule.steps
 
-    scores: dict[str, float] = {}
     while state.step < schedule.steps:
         terms = stage.losses(wrapped, state.step)
-        loss = torch.stack(list(terms.values())).sum()
-        fabric.backward(loss)
+        own = torch.stack(list(terms.values()))
+        fabric.backward(own.sum())
+        values = fabric.strategy.all_reduce(own.detach().clone()).tolist()
         size = nn.utils.clip_grad_norm_(network.parameters(), schedule.clip or math.inf)
-        if not torch.isfinite(fabric.strategy.all_reduce(loss.detach() + size)):
+        if not math.isfinite(sum(values) + size.item()):
             raise ModelError(
                 f"{folder}: the {stage.name} loss is not finite at step {state.step + 1}. "
                 "The last good checkpoint is kept. Lower the recipe's rate, or set clip."
             )
         # Only now are these weights known to be good.
-        due = reached(stage.validations) or time.monotonic() - saved_at > CHECKPOINT_SECONDS
-        if due:
+        if reached(validations) or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
             save()
         for stepper in steppers:
             stepper.param_groups[0]["lr"] = schedule.rate_at(state.step)
@@ -79,10 +79,10 @@ def fit(fabric: Fabric, stage: Stage, folder: Path, run: str, progress: Progress
         network.zero_grad()
         state.step += 1
 
-        for name, term in {"loss": loss, **terms}.items():
-            recent[name].append(term.item())
+        for name, value in zip(["loss", *terms], [sum(values), *values], strict=True):
+            recent[name].append(value)
         if fabric.is_global_zero:
-            scores = stage.validate(state.step) if reached(stage.validations) else {}
+            scores = stage.validate(state.step) if reached(validations) else {}
             if scores or reached(CURVE_POINTS):
                 means = {name: fmean(values) for name, values in recent.items()}
                 state.history.append({"step": state.step, **means, **scores})

@@ -23,13 +23,15 @@ def picture_losses(
         functional.avg_pool2d(unclamped, 4).clamp(0, 255),
     )
     same = (pair[:, :1] == pair[:, 1:]).flatten(1).all(1).view(-1, 1, 1, 1)
-    boost = weights.boost * ~same * _bands(_structure(pair4))[..., 1:-1, 1:-1]
+    structure = _bands(_structure(pair4))[..., 1:-1, 1:-1]
     pair, unclamped = _bands(pair), _bands(unclamped)
     fused = unclamped.clamp(0, 255)
     terms = {
-        "gradient": gradient_loss(pair, fused, boost),
+        "gradient": gradient_loss(pair, fused, weights.boost * ~same * structure),
+        "noise": noise_loss(pair, fused, structure),
         "transfer": transfer_loss(pair, fused),
         "similarity": similarity_loss(pair, fused),
+        "fidelity": fidelity_loss(pair, fused),
         "targets": target_loss(pair4[:, :1], fused4, weights.target_share),
         "halo": halo_loss(pair4, fused4),
         "brightness": brightness_loss(pair4, fused4, day),
@@ -44,13 +46,24 @@ def gradient_loss(pair: Tensor, fused: Tensor, boost: Tensor) -> Tensor:
     across, down = derivatives(pair)
     strength = _length(across, down)
     strongest = torch.maximum(strength[:, :1], strength[:, 1:])
-    gain = 1 + boost * (1 - _ramp(strongest, 80, 240))
+    gain = 1 + boost * (1 - _ramp(strongest, 80, 320))
     first = strength[:, :1] > strength[:, 1:]
     wanted = [gain * torch.where(first, part[:, :1], part[:, 1:]) for part in (across, down)]
     got = derivatives(fused)
     error = _length(got[0] - wanted[0], got[1] - wanted[1])
     miss = (_length(*got) - gain * strongest).abs()
     return _weighted_mean(error / 2 + miss, strongest + 8)
+
+
+def noise_loss(pair: Tensor, fused: Tensor, structure: Tensor) -> Tensor:
+    """Away from any structure, roughness beyond that of the rougher source."""
+    roughness = (
+        functional.avg_pool2d(pictures.diff(dim=3)[..., 1:-1, 1:].abs(), 9)
+        for pictures in (pair, fused)
+    )
+    allowed, got = next(roughness).amax(1, keepdim=True), next(roughness)
+    plain = (1 - functional.avg_pool2d(structure, 9)) ** 2
+    return (plain * functional.relu(got - allowed)).mean()
 
 
 def transfer_loss(pair: Tensor, fused: Tensor) -> Tensor:
@@ -67,17 +80,23 @@ def transfer_loss(pair: Tensor, fused: Tensor) -> Tensor:
 
 
 def similarity_loss(pair: Tensor, fused: Tensor) -> Tensor:
-    """1 − √Q_E, on every third window."""
+    """1 − √Q_E."""
     edges, fused_edges = _length(*derivatives(pair, 1)), _length(*derivatives(fused, 1))
-    mean, fused_mean = _windows(edges), _windows(fused_edges)
-    variance = (_windows(edges**2) - mean**2).clamp_min(0) + 0.01
-    fused_variance = _windows(fused_edges**2) - fused_mean**2
-    covariance = _windows(edges * fused_edges) - mean * fused_mean
+    mean, fused_mean, variance, fused_variance, covariance = _moments(edges, fused_edges, 1.5)
     similarity = (2 * mean * fused_mean + C1) / (mean**2 + fused_mean**2 + C1)
     similarity = similarity * (2 * covariance + C2) / (variance + fused_variance + C2)
     mixed = (similarity * variance).sum(1, keepdim=True) / variance.sum(1, keepdim=True)
     weight = variance.amax(1, keepdim=True)
     return _weighted_mean((1 - mixed) * weight, weight)
+
+
+def fidelity_loss(pair: Tensor, fused: Tensor) -> Tensor:
+    """How far VIF, at its finest scale, is below 2."""
+    _, _, variance, fused_variance, covariance = _moments(pair - 128, fused - 128, 3.4)
+    explained = functional.relu(covariance) ** 2 / variance
+    kept = torch.log1p(explained / (functional.relu(fused_variance - explained) + 2))
+    offered = torch.log1p(variance / 2)
+    return 2 - (kept.mean((2, 3)) / (offered.mean((2, 3)) + 0.3)).sum(1).mean()
 
 
 def target_loss(infrared: Tensor, fused: Tensor, share: float) -> Tensor:
@@ -163,8 +182,15 @@ def _dilated(maps: Tensor, size: int) -> Tensor:
     return functional.max_pool2d(rows, (1, size), 1, (0, size // 2))
 
 
-def _windows(maps: Tensor) -> Tensor:
-    return _filtered(maps, 1.5, slice(3, -3, 3))
+def _moments(pair: Tensor, fused: Tensor, sigma: float) -> tuple[Tensor, ...]:
+    """Means, variances and covariances in Gaussian windows that lie 2 `sigma` apart."""
+    step = round(2 * sigma)
+    mean, square, fused_mean, fused_square, product = (
+        _filtered(maps, sigma, slice(step, -step, step))
+        for maps in (pair, pair * pair, fused, fused * fused, pair * fused)
+    )
+    variance = (square - mean**2).clamp_min(0) + 0.01
+    return mean, fused_mean, variance, fused_square - fused_mean**2, product - mean * fused_mean
 
 
 def _blurred(maps: Tensor, size: int) -> Tensor:

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from maianet.errors import InputError
+from maianet.fusion.modelfile import read_model
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("recipes").glob("*.toml"))}
 
@@ -52,16 +53,18 @@ class PictureLoss(Table):
     """The weights of the terms in `picture_losses`, and two settings of theirs."""
 
     kind: Literal["picture"]
-    gradient: NonNegativeFloat = 1
-    transfer: NonNegativeFloat = 1
-    similarity: NonNegativeFloat = 3
-    targets: NonNegativeFloat = 1
-    halo: NonNegativeFloat = 0.2
-    brightness: NonNegativeFloat = 0.3
-    burn: NonNegativeFloat = 0.3
-    identity: NonNegativeFloat = 1
-    boost: NonNegativeFloat = 0.25
-    target_share: NonNegativeFloat = 0.85
+    gradient: NonNegativeFloat = 2
+    noise: NonNegativeFloat = 1.5
+    transfer: NonNegativeFloat = 3
+    similarity: NonNegativeFloat = 8
+    fidelity: NonNegativeFloat = 0.6
+    targets: NonNegativeFloat = 2
+    halo: NonNegativeFloat = 0.8
+    brightness: NonNegativeFloat = 0.6
+    burn: NonNegativeFloat = 0.5
+    identity: NonNegativeFloat = 3
+    boost: NonNegativeFloat = 0.4
+    target_share: NonNegativeFloat = 1
 
 
 class Schedule(Table):
@@ -98,7 +101,7 @@ class Validation(Table):
 class Recipe(Table):
     seed: NonNegativeInt = 0
     precision: Literal["mixed", "float32"] = "float32"
-    daylight: Literal["patch", "picture"] = "picture"
+    daylight: Literal["patch", "picture", "none"] = "picture"
     augment: bool = False
     network: Annotated[PaperNetwork | FastNetwork, Field(discriminator="kind")] = PaperNetwork()
     loss: Annotated[PaperLoss | PictureLoss, Field(discriminator="kind")] = PaperLoss()
@@ -115,6 +118,17 @@ def read_recipe(source: str | Path, changes: dict[str, Any] | None = None) -> Re
         fault = error.errors()[0]
         key = ".".join(map(str, fault["loc"]))
         raise InputError(f"{source}: {key}: {fault['msg']}. See docs/training.md.") from error
+
+
+def fine_tuning(model: str, changes: dict[str, Any]) -> Recipe:
+    """The recipe that made `model`, shortened, at a tenth of its rate and without stage 1."""
+    made = Recipe.model_validate(read_model(model).record["recipe"])
+    gentle = {"steps": 1000, "rate": made.fusion.rate / 10, "decay": "linear"}
+    return changed(changed(made, {"illumination": None, "fusion": gentle}), changes)
+
+
+def changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
+    return Recipe.model_validate(_merged(recipe.model_dump(), changes))
 
 
 def _tables(source: str | Path) -> dict[str, Any]:

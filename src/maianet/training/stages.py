@@ -1,5 +1,8 @@
 """The paper's two stages: what each feeds its network, and how it is judged."""
 
+import hashlib
+import json
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +12,14 @@ from lightning_fabric import Fabric
 from torch import Tensor, nn
 from torch.nn import functional
 
+from maianet.errors import OutputError
+from maianet.io.atomic import make_folder
 from maianet.networks.base import Network, render
 from maianet.training import validation
-from maianet.training.data import Example
-from maianet.training.loop import Stage
+from maianet.training.checkpoint import State
+from maianet.training.data import Data, Example
+from maianet.training.hardware import mixed_precision
+from maianet.training.loop import Progress, Stage, fit
 from maianet.training.losses import paper_losses
 from maianet.training.patches import Patches
 from maianet.training.picture_losses import picture_losses
@@ -21,18 +28,19 @@ from maianet.training.recipe import Recipe, Schedule
 
 @dataclass(frozen=True)
 class Stages:
-    """Where no pairs are `held` out, validation uses those trained on."""
+    """Each trains its network in place. `origin` is the identity of a model being fine-tuned."""
 
     fabric: Fabric
     recipe: Recipe
-    trained: Sequence[Example]
-    held: Sequence[Example]
+    data: Data
     folder: Path
+    progress: Progress
+    origin: str | None = None
 
-    def illumination(self, network: Network, schedule: Schedule) -> Stage:
+    def illumination(self, network: Network, schedule: Schedule) -> State:
         """Stage 1: cross-entropy on the pairs whose names say day or night."""
-        labelled = [example for example in self.trained if example.day is not None]
-        judged = [example for example in self.held if example.day is not None] or labelled
+        labelled = [example for example in self.data.trained if example.day is not None]
+        judged = [example for example in self.data.held if example.day is not None] or labelled
         nights = torch.tensor([int(not example.day) for example in labelled])
         patches = self._patches(labelled, schedule, augment=False)
 
@@ -45,30 +53,31 @@ class Stages:
         def validate(_: int) -> dict[str, float]:
             return {"day or night right": validation.day_or_night_right(network, judged)}
 
-        times = self.recipe.validation.times
-        return Stage("illumination", network, schedule, losses, validate, times)
+        return self._fit(Stage("illumination", network, schedule, losses, validate))
 
-    def fusion(self, network: Network, illumination: Network) -> Stage:
+    def fusion(self, network: Network, illumination: Network) -> State:
         """Stage 2: the fusion loss, weighted by the frozen `illumination` network."""
-        recipe, schedule = self.recipe, self.recipe.fusion
-        patches = self._patches(self.trained, schedule, recipe.augment)
-        judged = validation.spread(self.held or self.trained, recipe.validation.pairs)
+        recipe, schedule, trained = self.recipe, self.recipe.fusion, self.data.trained
+        patches = self._patches(trained, schedule, recipe.augment)
+        judged = validation.spread(self.data.held or trained, recipe.validation.pairs)
         illumination.to(self.fabric.device)
         days: dict[int, Tensor] = {}
 
         @torch.no_grad()
         def daylight(pair: Tensor, numbers: list[int]) -> Tensor:
+            if recipe.daylight == "none":
+                return pair.new_full([len(pair)], 0.5)
             if recipe.daylight == "patch":
                 scores: Tensor = illumination(pair[:, 1:])
                 return scores.softmax(1)[:, 0]
             for number in set(numbers) - days.keys():
-                days[number] = validation.daylight(illumination, [self.trained[number]])
+                days[number] = validation.daylight(illumination, [trained[number]])
             return torch.cat([days[number] for number in numbers])
 
         def losses(wrapped: nn.Module, step: int) -> dict[str, Tensor]:
             pair, numbers = patches(step)
             pair = pair.to(self.fabric.device)
-            with self._precision():
+            with mixed_precision(pair.device, recipe.precision == "mixed"):
                 fused = render(wrapped, network.geometry, pair, schedule.group)
             day = daylight(pair, numbers.tolist())
             if recipe.loss.kind == "paper":
@@ -76,24 +85,29 @@ class Stages:
             return picture_losses(recipe.loss, pair, fused, day)
 
         def validate(step: int) -> dict[str, float]:
-            with self._precision():
+            with mixed_precision(self.fabric.device, recipe.precision == "mixed"):
                 scores = validation.score(network, judged, self.folder / f"samples/{step:06}.jpg")
                 return scores | (validation.score_hard(network, judged) if recipe.augment else {})
 
-        return Stage("fusion", network, schedule, losses, validate, recipe.validation.times)
+        return self._fit(Stage("fusion", network, schedule, losses, validate))
 
     def _patches(self, examples: Sequence[Example], schedule: Schedule, augment: bool) -> Patches:
         share = self.fabric.global_rank, self.fabric.world_size
         return Patches(examples, schedule, self.recipe.seed, augment, *share)
 
-    def _precision(self) -> torch.autocast:
-        """bfloat16 where the recipe allows it and the processor has it.
+    def _fit(self, stage: Stage) -> State:
+        # Defaults are left out, so that a setting added by a later release does not end a run.
+        recipe = self.recipe.model_dump(exclude_defaults=True)
+        facts = [recipe, self.origin, [zlib.crc32(one.pair.data) for one in self.data.trained]]
+        run = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+        times = self.recipe.validation.times
+        return fit(self.fabric, stage, self.folder, run, times, self.progress)
 
-        Fabric's own mixed precision would also round the input pictures.
-        """
-        kind = self.fabric.device.type
-        if kind == "cuda":
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
-        else:
-            native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        return torch.autocast(kind, torch.bfloat16, native and self.recipe.precision == "mixed")
+
+def check_folder(folder: Path) -> None:
+    """A run writes files of fixed names, so it needs a folder of its own."""
+    make_folder(folder)
+    names = [path.name for path in folder.iterdir()]
+    is_run = any(name.endswith(".checkpoint") for name in names)
+    if not is_run and any(not name.startswith(".") and not name.endswith(".log") for name in names):
+        raise OutputError(f"{folder}: holds other files. Give a new folder for the run.")

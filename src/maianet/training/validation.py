@@ -9,11 +9,10 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-import maianet
 from maianet.arrays import Picture
 from maianet.io.atomic import atomic_path
-from maianet.io.pictures import read_pixels
-from maianet.metrics.people import FEWEST_PIXELS, contrast, hazed
+from maianet.metrics.people import FEWEST_PIXELS, contrast, hazed, read_mask
+from maianet.metrics.scoring import evaluate
 from maianet.networks.base import Network, render
 from maianet.training import augment
 from maianet.training.data import Example
@@ -23,7 +22,6 @@ METRICS = ("EI", "SF", "AG", "Qabf", "Q_E", "VIF")
 """FMI_pixel is left out: it rewards pictures without edges, so nothing may be chosen on it."""
 
 HARD = (augment.stretched, augment.dull, augment.black_hot, augment.soft, augment.blank)
-PERSON = 2
 SAMPLES = 4
 
 
@@ -52,7 +50,9 @@ def day_or_night_right(illumination: Network, examples: Sequence[Example]) -> fl
     return fmean(day == example.day for day, example in zip(days, examples, strict=True))
 
 
-def score(network: Network, examples: Sequence[Example], samples: Path) -> dict[str, float]:
+def score(
+    network: Network, examples: Sequence[Example], samples: Path, metrics: Sequence[str] = METRICS
+) -> dict[str, float]:
     """Mean scores. A few pairs are also drawn beside their results, in the file `samples`."""
     triples = [[*example.pair, fuse_grey(network, example.pair)] for example in examples]
     shown = [np.hstack(triple) for triple in triples[:: -(-len(triples) // SAMPLES)]]
@@ -60,7 +60,7 @@ def score(network: Network, examples: Sequence[Example], samples: Path) -> dict[
     sheet = np.vstack([np.pad(row, [(0, 0), (0, width - row.shape[1])]) for row in shown])
     with atomic_path(samples) as aside:
         Image.fromarray(sheet).save(aside, quality=92)
-    return _means([maianet.evaluate(*triple, metrics=METRICS) for triple in triples])
+    return _means([evaluate(triple[0], triple[1], triple[2], metrics) for triple in triples])
 
 
 def score_hard(network: Network, examples: Sequence[Example]) -> dict[str, float]:
@@ -69,18 +69,18 @@ def score_hard(network: Network, examples: Sequence[Example]) -> dict[str, float
     for number, example in enumerate(examples):
         random = np.random.default_rng(number)
         pair = augment.changed(example.pair[None], HARD[number % len(HARD)], random)[0]
-        scores = maianet.evaluate(*pair, fuse_grey(network, pair), metrics=["Qabf", "Q_E"])
-        rows.append({f"{name}, other cameras": value for name, value in scores.items()})
+        scores = evaluate(pair[0], pair[1], fuse_grey(network, pair), ["Qabf", "Q_E"])
+        rows.append({f"{name}_hard": value for name, value in scores.items()})
         infrared, visible = example.pair
-        mask = read_pixels(example.labels) == PERSON if example.labels else np.zeros(0, bool)
-        if mask.shape == infrared.shape and mask.sum() >= FEWEST_PIXELS:
+        mask = read_mask(example.labels, infrared.shape) if example.labels else None
+        if mask is not None and mask.sum() >= FEWEST_PIXELS:
             pairs = example.pair, np.stack([infrared, hazed(visible)])
             greys = [infrared, *(fuse_grey(network, pair) for pair in pairs)]
             people.append([contrast(grey, mask) for grey in greys])
     if not people:
         return _means(rows)
     source, clear, haze = np.sum(people, 0).tolist()
-    return {**_means(rows), "people, clear": clear / source, "people, haze": haze / source}
+    return {**_means(rows), "People": clear / source, "People_haze": haze / source}
 
 
 def _means(rows: list[dict[str, float]]) -> dict[str, float]:
