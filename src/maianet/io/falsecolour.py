@@ -80,7 +80,8 @@ def _tables() -> dict[str, Floats]:
 
 def _nearest(colours: Floats, table: Floats) -> tuple[NDArray[np.intp], Floats]:
     """Each colour's nearest level in the table, and its distance from that level's colour."""
-    scores = colours @ table.T
+    # Not a matrix product, whose threads would fight a batch's for the cores.
+    scores = np.einsum("ik,kj->ij", colours, np.ascontiguousarray(table.T))
     scores -= (table**2).sum(1) / 2
     levels = scores.argmax(1)
     return levels, np.linalg.norm(colours - table[levels], axis=1)
