@@ -19,7 +19,7 @@ class Options:
     model: str | os.PathLike[str] = DEFAULT_MODEL
     device: str = "cpu"
     threads: int | None = None
-    precision: str = "auto"
+    precision: str = "float32"
     align: Align = None
     extent: Extent = "full"
     style: Style = "natural"

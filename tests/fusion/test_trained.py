@@ -5,14 +5,15 @@ from functools import cache
 
 import cv2
 import numpy as np
+import onnx
 import pytest
 
 import maianet
+from maianet.cli.export import export
 from maianet.fusion import trained
 from maianet.fusion.modelfile import read_model
 from maianet.fusion.runtime import onnxruntime
 from maianet.networks.catalogue import restore
-from maianet.training.export import export_model
 from maianet.training.validation import fuse_grey
 
 pytestmark = pytest.mark.parametrize("model", ["fast", "paper"])
@@ -22,7 +23,7 @@ SIZES = [(1, 1), (1, 37), (35, 2), (16, 16), (47, 65)]
 
 @cache
 def fuser(model):
-    return maianet.Fuser(model, precision="float32", align="none")
+    return maianet.Fuser(model, align="none")
 
 
 def scene(height, width):
@@ -49,7 +50,8 @@ def test_the_runtime_agrees_with_pytorch_at_any_size(model):
 
 
 def test_the_exported_graph_agrees_with_the_runtime(model, tmp_path):
-    export_model(read_model(model), tmp_path / "model.onnx")
+    export(tmp_path / "model.onnx", model)
+    onnx.checker.check_model(tmp_path / "model.onnx", full_check=True)
     assert [path.name for path in tmp_path.iterdir()] == ["model.onnx"]
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     for size in SIZES:

@@ -81,9 +81,9 @@ def test_a_run_learns_and_leaves_a_model_that_fuses(finished):
     model = read_model(finished)
     assert model.record["data"][0]["held out"] == 2
     assert str(folder.parent).encode() not in finished.read_bytes()
-    assert b".py" not in b"".join(graph.onnx for graph in model.stages["float32"])
+    assert b".py" not in b"".join(graph.onnx for graph in model.stages)
     pair = np.random.default_rng(0).integers(0, 256, (2, 21, 34), np.uint8)
-    fused = maianet.fuse(*pair, model=finished, precision="float32")
+    fused = maianet.fuse(*pair, model=finished)
     assert np.abs(fused.astype(int) - fuse_grey(restore(model), pair)).max() <= 1
 
 

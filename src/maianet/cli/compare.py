@@ -34,7 +34,7 @@ def compare(
     masks: scores.Masks = None,
     person: scores.Person = PERSON,
     device: scores.Device = "cpu",
-    precision: scores.Precision = "auto",
+    precision: scores.Precision = "float32",
     overwrite: scores.Overwrite = False,
 ) -> None:
     """Score and time several methods on one data set, and write tables and an HTML report."""

@@ -8,7 +8,8 @@ import typer
 from maianet.cli import scores
 from maianet.errors import needs_extra
 from maianet.fusion.catalogue import DEFAULT_MODEL
-from maianet.io.outputs import check_output
+from maianet.io.atomic import write_bytes
+from maianet.io.outputs import check_output, mark
 
 
 def export(
@@ -23,7 +24,9 @@ def export(
 
     check_output(output, [Path(model)], overwrite)
     file = read_model(model)
-    with needs_extra("train"):
-        from maianet.training.export import export_model
+    with needs_extra("export"):
+        from maianet.fusion.export import standalone
 
-    export_model(file, output)
+    graph = standalone(file)
+    graph.doc_string = mark()
+    write_bytes(output, graph.SerializeToString())

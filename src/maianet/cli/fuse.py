@@ -45,8 +45,8 @@ def fuse(
     ] = "fast",
     device: Annotated[Literal["cpu", "cuda"], Option(help="Where the model runs.")] = "cpu",
     precision: Annotated[
-        Literal["auto", "float32", "int8"], Option(help="The model's arithmetic.")
-    ] = "auto",
+        Literal["float32", "bfloat16"], Option(help="bfloat16 speeds `paper` up; needs [train].")
+    ] = "float32",
     align: Annotated[
         str | None,
         Option(

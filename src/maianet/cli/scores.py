@@ -28,7 +28,7 @@ Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace files that maianet did not write.")
 ]
 Device = Annotated[Literal["cpu", "cuda"], typer.Option(help="Where the models run.")]
-Precision = Annotated[Literal["auto", "float32", "int8"], typer.Option(help="As for fuse.")]
+Precision = Annotated[Literal["float32", "bfloat16"], typer.Option(help="As for fuse.")]
 
 
 def name_problems(results: Results) -> None:

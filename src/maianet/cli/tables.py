@@ -33,7 +33,7 @@ def tables(
         ),
     ] = None,
     device: scores.Device = "cpu",
-    precision: scores.Precision = "auto",
+    precision: scores.Precision = "float32",
     overwrite: scores.Overwrite = False,
 ) -> None:
     """Redo the MAIANet paper's Tables 5 to 7: our rows measured, beside its rows quoted."""

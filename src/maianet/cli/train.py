@@ -8,9 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from maianet.cli.scores import Device
-from maianet.text import printable
 from maianet.errors import needs_extra
-
+from maianet.text import printable
 
 Folders = Annotated[
     list[Path], typer.Argument(help="Folders with ir/ and vi/, or with train/ir and train/vi.")

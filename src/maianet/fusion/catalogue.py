@@ -12,7 +12,7 @@ def load_method(
     model: str | os.PathLike[str] = DEFAULT_MODEL,
     device: str = "cpu",
     threads: int | None = None,
-    precision: str = "auto",
+    precision: str = "float32",
 ) -> Method:
     """Load a classical method, a shipped model or a model file. `threads=None` uses all cores."""
     if isinstance(model, str) and model in CLASSICAL:

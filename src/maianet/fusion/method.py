@@ -23,5 +23,7 @@ class Method(Protocol):
     def margin(self) -> int:
         """How many pixels around a window, a multiple of 32, shape the result inside it."""
 
-    def __call__(self, infrared: Picture, visible: Picture, steady: Steady | None = None) -> Picture:
-        """Fuse grey `infrared` with grey or RGB `visible` of the same size, into visible's shape."""
+    def __call__(
+        self, infrared: Picture, visible: Picture, steady: Steady | None = None
+    ) -> Picture:
+        """Fuse grey `infrared` with grey or RGB `visible` of the same size, to visible's shape."""

@@ -51,12 +51,12 @@ class Graph:
 
 @dataclass(frozen=True)
 class ModelFile:
-    """`stages` holds, for each precision, the network cut at its whole-picture means."""
+    """`stages` holds the network cut at its whole-picture means."""
 
     network: dict[str, Any]
     geometry: Geometry
     weights: dict[str, NDArray[Any]]
-    stages: dict[str, list[Graph]]
+    stages: list[Graph]
     record: dict[str, Any] = field(default_factory=dict)
     name: str = "model"
     identity: str = ""
@@ -95,10 +95,7 @@ def _unpacked(archive: zipfile.ZipFile, name: str) -> ModelFile:
     description = json.loads(archive.read("model.json"))
     if description["format"] > FORMAT:
         raise ModelError(f"{name}: written by a later maianet. Upgrade maianet.")
-    stages = {
-        precision: [Graph(archive.read(graph["file"]), graph["weights"]) for graph in graphs]
-        for precision, graphs in description["stages"].items()
-    }
+    stages = [Graph(archive.read(one["file"]), one["weights"]) for one in description["stages"]]
     checksums = [(member.filename, member.CRC) for member in members]
     return ModelFile(
         description["network"],
@@ -114,12 +111,10 @@ def _unpacked(archive: zipfile.ZipFile, name: str) -> ModelFile:
 def write_model(path: Path, model: ModelFile) -> None:
     """Write `model` atomically. The same model always gives the same bytes."""
     members = {"weights.safetensors": safetensors.numpy.save(model.weights)}
-    stages: dict[str, list[dict[str, Any]]] = {}
-    for precision, graphs in model.stages.items():
-        for number, graph in enumerate(graphs):
-            file = f"{precision}/{number}.onnx"
-            members[file] = graph.onnx
-            stages.setdefault(precision, []).append({"file": file, "weights": graph.weights})
+    stages = []
+    for number, graph in enumerate(model.stages):
+        members[f"{number}.onnx"] = graph.onnx
+        stages.append({"file": f"{number}.onnx", "weights": graph.weights})
     description = {
         "format": FORMAT,
         "network": model.network,

@@ -22,23 +22,18 @@ _NO_CUDA = (
 class Stages:
     """A network cut at its whole-picture means. Any thread may run it."""
 
-    def __init__(self, model: ModelFile, device: str, threads: int, precision: str) -> None:
+    def __init__(self, model: ModelFile, device: str, threads: int) -> None:
         if device not in ("cpu", "cuda"):
             raise ModelError(f"Unknown device {device!r}. Choose cpu or cuda.")
         if device == "cuda" and _CUDA not in onnxruntime.get_available_providers():
             raise ModelError(_NO_CUDA)
-        quickest = "int8" if device == "cpu" and "int8" in model.stages else "float32"
-        self.precision = quickest if precision == "auto" else precision
-        if self.precision not in model.stages:
-            raise ModelError(f"{model.name}: has no {precision} graphs. Use --precision float32.")
         # The sessions borrow these, so they must live as long.
         self._weights = {
             name: onnxruntime.OrtValue.ortvalue_from_numpy(value)
             for name, value in model.weights.items()
         }
         try:
-            graphs = model.stages[self.precision]
-            self._sessions = [self._open(graph, device, threads) for graph in graphs]
+            self._sessions = [self._open(graph, device, threads) for graph in model.stages]
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             cause = str(error).partition("\n")[0]
             raise ModelError(f"{model.name}: ONNX Runtime cannot load it ({cause}).") from error
@@ -72,8 +67,6 @@ class Stages:
         options.log_severity_level = 4
         # Threads that spin after a run would take the cores from the next step.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        # Without this, int8 sums overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         options.add_external_initializers(graph.weights, [self._weights[n] for n in graph.weights])
         # TF32, the default on CUDA, is too coarse for grey levels.
         provider = (_CUDA, {"use_tf32": 0}) if device == "cuda" else "CPUExecutionProvider"

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import cv2
 import numpy as np
 
 from maianet.arrays import Floats, Picture
-from maianet.errors import ModelError
+from maianet.errors import ModelError, needs_extra
 from maianet.fusion.coefficients import apply_coefficients
 from maianet.fusion.colour import luminance, recolour
 from maianet.fusion.method import Steady
@@ -16,13 +16,16 @@ from maianet.fusion.modelfile import read_model
 from maianet.fusion.runtime import Stages
 from maianet.fusion.tiling import Tile, round_up, tiles
 
+if TYPE_CHECKING:
+    from maianet.networks.mixed import MixedStages
+
 WHOLE_PIXELS = {"picture": 640 * 512, "coefficients": 4096 * 3072}
 """Larger pictures are tiled, which bounds memory."""
-TILE_SIDE = {"picture": 416, "coefficients": 3584}
+TILE_SIDE = {"picture": 288, "coefficients": 3584}
 
 
 class TrainedMethod:
-    """A fusion network on ONNX Runtime."""
+    """A fusion network, with the padding, tiling and colour around it."""
 
     def __init__(
         self, model: str | os.PathLike[str], device: str, threads: int | None, precision: str
@@ -32,8 +35,16 @@ class TrainedMethod:
             raise ModelError(f"{model}: is not a fusion model. Give a run's model.maianet.")
         self.geometry = file.geometry
         self.threads = threads or cv2.getNumberOfCPUs()
-        self.stages = Stages(file, device, self.threads, precision)
-        self.identity = f"{file.identity}-{self.stages.precision}"
+        self.stages: Stages | MixedStages
+        if precision == "float32":
+            self.stages = Stages(file, device, self.threads)
+        elif precision == "bfloat16":
+            with needs_extra("train"):
+                from maianet.networks import mixed
+            self.stages = mixed.MixedStages(file, device, self.threads)
+        else:
+            raise ModelError(f"Unknown precision {precision!r}. Choose float32 or bfloat16.")
+        self.identity = f"{file.identity}-{precision}"
         self.margin = round_up(file.geometry.margin, 32)
 
     def __call__(

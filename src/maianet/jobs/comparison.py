@@ -22,7 +22,7 @@ class Contest:
 
     sources: Mapping[str, str | Path]
     device: str = "cpu"
-    precision: str = "auto"
+    precision: str = "float32"
 
     @property
     def folders(self) -> dict[str, Path]:

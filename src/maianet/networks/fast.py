@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from maianet.fusion.modelfile import Geometry
 from maianet.networks.base import Network
-from maianet.networks.layers import MultiscaleExtraction, cmdaf, convolution, gap, leaky
+from maianet.networks.layers import MultiscaleExtraction, Pool, cmdaf, convolution, gap, leaky
 
 CONTRAST = 8
 """How much more the first layers respond to contrast than to brightness."""
@@ -45,7 +45,7 @@ class Fast(Network):
         self.gains8 = convolution(wide, 2, 1, gain=0.1)
         self.gains4 = convolution(wide, 16, gain=0.1)
 
-    def forward(self, pair2: Tensor, group: int = 1) -> Tensor:
+    def forward(self, pair2: Tensor, pool: Pool = gap) -> Tensor:
         """The pair at half size to the maps a, b and c of a · infrared + b · visible + c."""
         pair4 = functional.avg_pool2d(pair2, 2)
         pair8 = functional.avg_pool2d(pair4, 2)
@@ -55,12 +55,12 @@ class Fast(Network):
         features16 = leaky(self.encode16(features8))
         if self.streams16:
             infrared, visible = (leaky(self.streams16[n](pair8[:, n : n + 1])) for n in range(2))
-            features16 = torch.cat([features16, cmdaf(infrared, visible, group)[0]], 1)
+            features16 = torch.cat([features16, cmdaf(infrared, visible, pool)[0]], 1)
         features16 = leaky(self.join16(features16))
         if self.multiscale is not None:
             features16 = self.multiscale(features16)
         disagreement = torch.tanh(CONTRAST * (pair16[:, :1] - pair16[:, 1:]).abs())
-        means = gap(torch.cat([pair16, disagreement, features16], 1), group)
+        means = pool(torch.cat([pair16, disagreement, features16], 1))
         summary = leaky(self.summary(means))
         if self.attention is not None:
             features16 = features16 * torch.sigmoid(self.attention(summary))

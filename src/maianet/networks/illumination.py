@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from maianet.fusion.modelfile import Geometry
 from maianet.networks.base import Network
-from maianet.networks.layers import convolution, gap, leaky
+from maianet.networks.layers import Pool, convolution, gap, leaky
 
 
 class Illumination(Network):
@@ -23,9 +23,9 @@ class Illumination(Network):
         self.hidden = nn.Linear(128, 128)
         self.head = nn.Linear(128, 2)
 
-    def forward(self, visible: Tensor, group: int = 1) -> Tensor:
+    def forward(self, visible: Tensor, pool: Pool = gap) -> Tensor:
         """Luminance (N × 1 × H × W in [-1, 1]) to N × 2 scores, whose softmax is P_day, P_night."""
         for layer in self.layers:
             visible = leaky(layer(visible))
-        scores: Tensor = self.head(leaky(self.hidden(gap(visible, group).flatten(1))))
+        scores: Tensor = self.head(leaky(self.hidden(pool(visible).flatten(1))))
         return scores

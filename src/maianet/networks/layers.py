@@ -1,11 +1,15 @@
 """Building blocks that the networks share. Features are batch × channels × height × width."""
 
 import math
+from collections.abc import Callable
 from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+Pool = Callable[[Tensor], Tensor]
+"""Takes the whole-picture mean of features, as `gap` does."""
 
 SLOPE = 0.2
 """Of every Leaky ReLU. The paper does not give it."""
@@ -47,7 +51,7 @@ def gap(features: Tensor, group: int = 1) -> Tensor:
 
 
 def cmdaf(
-    infrared: Tensor, visible: Tensor, group: int = 1, *, opposite: bool = False
+    infrared: Tensor, visible: Tensor, pool: Pool = gap, *, opposite: bool = False
 ) -> tuple[Tensor, Tensor]:
     """Cross-modality differential aware fusion, Eq. 1.
 
@@ -55,7 +59,7 @@ def cmdaf(
     `opposite` keeps the gates and adds the other difference, as PIAFusion's own code does.
     """
     difference = visible - infrared
-    gated = torch.sigmoid(gap(difference, group)) * difference
+    gated = torch.sigmoid(pool(difference)) * difference
     if opposite:
         return infrared - gated, visible + difference - gated
     merged = infrared + gated
@@ -87,7 +91,7 @@ class ChannelAttention(nn.Module):
         size = int(math.log2(channels) + 2) // 2 * 2 + 1
         self.across = nn.Conv1d(1, 1, size, padding=size // 2, bias=False)
 
-    def forward(self, features: Tensor, group: int = 1) -> Tensor:
-        means = gap(features, group)
+    def forward(self, features: Tensor, pool: Pool = gap) -> Tensor:
+        means = pool(features)
         scores = self.across(means.flatten(1).unsqueeze(1))
         return features * torch.sigmoid(scores).view_as(means)

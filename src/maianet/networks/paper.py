@@ -10,8 +10,10 @@ from maianet.networks.base import Network
 from maianet.networks.layers import (
     ChannelAttention,
     MultiscaleExtraction,
+    Pool,
     cmdaf,
     convolution,
+    gap,
     leaky,
 )
 
@@ -41,30 +43,32 @@ class MAIANet(Network):
         self.decoder = _chain([joined, joined, 8 * width, 4 * width, 2 * width])
         self.head = convolution(2 * width, 1, 1, gain=0.2)
 
-    def forward(self, pair: Tensor, group: int = 1) -> Tensor:
+    def forward(self, pair: Tensor, pool: Pool = gap) -> Tensor:
         """Infrared and visible luminance, N × 2 × H × W, to fused luminance, N × 1 × H × W."""
         infrared, visible = pair[:, :1], pair[:, 1:]
         # The narrow layers carry grey levels, which need more bits than mixed precision has.
         with torch.autocast(infrared.device.type, enabled=False):
             for depth in range(3):
-                infrared, visible = self._exchange(depth, infrared, visible, group)
-        infrared, visible = self._exchange(3, infrared, visible, group)
-        features = leaky(torch.cat([self.infrared[4](infrared), self.visible[4](visible)], 1))
+                infrared, visible = self._exchange(depth, infrared, visible, pool)
+        infrared, visible = self._exchange(3, infrared, visible, pool)
+        features = torch.cat(
+            [leaky(self.infrared[4](infrared)), leaky(self.visible[4](visible))], 1
+        )
         if self.multiscale is not None:
             features = self.multiscale(features)
         if self.attention is not None:
-            features = self.attention(features, group)
+            features = self.attention(features, pool)
         for layer in self.decoder[:-1]:
             features = leaky(layer(features))
         with torch.autocast(infrared.device.type, enabled=False):
             return torch.tanh(self.head(leaky(self.decoder[-1](features.to(pair.dtype)))))
 
     def _exchange(
-        self, depth: int, infrared: Tensor, visible: Tensor, group: int
+        self, depth: int, infrared: Tensor, visible: Tensor, pool: Pool
     ) -> tuple[Tensor, Tensor]:
         infrared = leaky(self.infrared[depth](infrared))
         visible = leaky(self.visible[depth](visible))
-        return cmdaf(infrared, visible, group, opposite=self.opposite)
+        return cmdaf(infrared, visible, pool, opposite=self.opposite)
 
 
 def _chain(widths: list[int]) -> nn.ModuleList:

@@ -2,59 +2,38 @@
 
 import logging
 import warnings
-from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
 import onnx
 import torch
 from onnx.utils import Extractor
-from torch import Tensor, nn
 
 from maianet.fusion.modelfile import Graph, ModelFile
 from maianet.networks.base import Network
-from maianet.training.data import Example
-from maianet.training.quantise import quantised
 
 OPSET = 18
 
 
-def pack(
-    network: Network, settings: dict[str, Any], record: dict[str, Any], examples: Sequence[Example]
-) -> ModelFile:
+def pack(network: Network, settings: dict[str, Any], record: dict[str, Any]) -> ModelFile:
     network = deepcopy(network).to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
-    geometry = network.geometry
-    channels = 1 if geometry.output == "daylight" else 2
-    example = torch.zeros(1, channels, 64, 96)
-    whole = to_onnx(network, [example], (2, 3), ["pictures"], "result")
     weights = {name: value.numpy() for name, value in network.state_dict().items()}
-    exact = cut(whole)
-    rough = quantised(exact, examples) if geometry.output == "picture" else None
-    stages = {
-        precision: [_sharing(deepcopy(stage), set(weights)) for stage in graphs]
-        for precision, graphs in {"float32": exact, "int8": rough}.items()
-        if graphs
-    }
-    return ModelFile(settings, geometry, weights, stages, record)
+    stages = [_sharing(stage, set(weights)) for stage in cut(to_onnx(network))]
+    return ModelFile(settings, network.geometry, weights, stages, record)
 
 
-def to_onnx(
-    module: nn.Module,
-    examples: Sequence[Tensor],
-    axes: Sequence[int],
-    inputs: list[str],
-    output: str,
-) -> onnx.ModelProto:
-    """Export for any length of `axes`, without the source paths that it notes."""
+def to_onnx(network: Network) -> onnx.ModelProto:
+    """Export for any size, without the source paths that the exporter notes."""
+    channels = 1 if network.geometry.output == "daylight" else 2
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            module.eval(),
-            tuple(examples),
-            input_names=inputs,
-            output_names=[output],
+            network.eval(),
+            (torch.zeros(1, channels, 64, 96),),
+            input_names=["pictures"],
+            output_names=["result"],
             opset_version=OPSET,
-            dynamic_shapes=tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for _ in examples),
+            dynamic_shapes=(dict.fromkeys((2, 3), torch.export.Dim.DYNAMIC),),
             verbose=False,
         )
     model: onnx.ModelProto = program.model_proto  # type: ignore[union-attr]

@@ -35,12 +35,3 @@ class Hardware:
         )
         fabric.launch()
         return fabric
-
-
-def mixed_precision(device: torch.device, wanted: bool) -> torch.autocast:
-    """bfloat16, if `wanted` and the processor has it. Fabric's own would round the pictures too."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast(device.type, torch.bfloat16, wanted and native)

@@ -1,4 +1,4 @@
-"""The loss of `fast`. Pictures here are grey levels: `pair` is N × 2 × H × W, `fused` N × 1 × H × W."""
+"""The loss of `fast`. Its terms take grey levels: `pair` N × 2 × H × W, `fused` N × 1 × H × W."""
 
 import math
 
@@ -171,7 +171,7 @@ def _weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
 
 
 def _bands(maps: Tensor) -> Tensor:
-    """Some rows of each sample. The full-size terms cost most, and neighbouring rows say little new."""
+    """Some rows of each sample. Full-size terms cost most, and further rows add little."""
     room = max(maps.shape[2] - BAND_ROWS, 0)
     tops = torch.linspace(0, room, len(maps)).int().tolist()
     return torch.stack([one[:, top : top + BAND_ROWS] for one, top in zip(maps, tops, strict=True)])

@@ -48,7 +48,7 @@ def train(
             "validation": state.history[-1] if state.history else None,
         }
         if fabric.is_global_zero:
-            write_model(path, pack(network, settings, record, data.trained))
+            write_model(path, pack(network, settings, record))
 
     if recipe.illumination and {True, False} <= {example.day for example in data.trained}:
         settings: dict[str, Any] = {"kind": "illumination"}

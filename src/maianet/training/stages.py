@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -15,10 +16,11 @@ from torch.nn import functional
 from maianet.errors import OutputError
 from maianet.io.atomic import make_folder
 from maianet.networks.base import Network, render
+from maianet.networks.layers import gap
+from maianet.networks.mixed import mixed_precision
 from maianet.training import validation
 from maianet.training.checkpoint import State
 from maianet.training.data import Data, Example
-from maianet.training.hardware import mixed_precision
 from maianet.training.loop import Progress, Stage, fit
 from maianet.training.losses import paper_losses
 from maianet.training.patches import Patches
@@ -46,7 +48,7 @@ class Stages:
 
         def losses(wrapped: nn.Module, step: int) -> dict[str, Tensor]:
             pair, numbers = patches(step)
-            scores = wrapped(pair[:, 1:].to(self.fabric.device), schedule.group)
+            scores = wrapped(pair[:, 1:].to(self.fabric.device), partial(gap, group=schedule.group))
             truth = nights[numbers].to(scores.device)
             return {"cross-entropy": functional.cross_entropy(scores, truth)}
 
@@ -78,7 +80,7 @@ class Stages:
             pair, numbers = patches(step)
             pair = pair.to(self.fabric.device)
             with mixed_precision(pair.device, recipe.precision == "mixed"):
-                fused = render(wrapped, network.geometry, pair, schedule.group)
+                fused = render(wrapped, network.geometry, pair, partial(gap, group=schedule.group))
             day = daylight(pair, numbers.tolist())
             if recipe.loss.kind == "paper":
                 return paper_losses(recipe.loss, pair, fused, day)
