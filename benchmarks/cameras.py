@@ -17,7 +17,7 @@ from maianet.io.pairing import pair_folders
 from maianet.io.pictures import read_visible, write_picture
 
 
-def run(data: Path) -> Iterator[Row]:
+def run(data: Path, full: bool = False) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         for size in ((640, 480), (2048, 1536)):
             yield from _pictures(data, Path(scratch), size)

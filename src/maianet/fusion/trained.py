@@ -46,6 +46,9 @@ class TrainedMethod:
             raise ModelError(f"Unknown precision {precision!r}. Choose float32 or bfloat16.")
         self.identity = f"{file.identity}-{precision}"
         self.margin = round_up(file.geometry.margin, 32)
+        # Freeing one large block makes glibc reuse smaller ones (mallopt(3), M_MMAP_THRESHOLD).
+        # Otherwise each frame's arrays come anew from the kernel, at a third of the frame's time.
+        np.empty(31 * 2**20, np.uint8)
 
     def __call__(
         self, infrared: Picture, visible: Picture, steady: Steady | None = None
