@@ -32,7 +32,8 @@ def gradient_transfer(infrared: Picture, visible: Picture, steady: Steady) -> Pi
         slopes[width - 1 :: width] = 0
         slopes[:-width] += (offset[width:] - offset[:-width]) ** 2
         np.maximum(slopes, steady(2 * turn + 1, _floor(slopes, 0.01, 0)), out=slopes)
-        _descend(offset, target, misfit, WEIGHT / np.sqrt(slopes), width)
+        np.sqrt(slopes, out=slopes)
+        _descend(offset, target, misfit, np.divide(WEIGHT, slopes, out=slopes), width)
     return np.rint(offset.reshape(visible.shape) + visible).clip(0, 255).astype(np.uint8)
 
 

@@ -59,7 +59,8 @@ class TrainedMethod:
             return self._fuse(infrared, grey, visible, [], steady)
 
         # Every pixel depends on means over the whole picture. Each takes a pass over the tiles.
-        parts = tiles(*grey.shape, TILE_SIDE[geometry.output], geometry.margin, geometry.multiple)
+        height, width = grey.shape
+        parts = tiles(height, width, TILE_SIDE[geometry.output], geometry.margin, geometry.multiple)
         means: list[Floats] = []
         for number in range(self.stages.means):
             sums, counts = zip(*(self._sum(infrared, grey, t, means) for t in parts), strict=True)

@@ -67,11 +67,11 @@ class Fast(Network):
         features16 = leaky(self.decode16(features16))
         features8 = leaky(self.decode8(torch.cat([features8, _doubled(features16)], 1)))
 
-        share, lift = self.level(summary).split(1, 1)
+        share, lift = torch.chunk(self.level(summary), 2, 1)
         fused = means[:, :1] + (0.6 + share) * (means[:, 1:2] - means[:, :1]) + lift
         fused = fused + _mixed(_gains(self.gains16(features16)), pair16 - means[:, :2])
         fused = _doubled(fused) + _mixed(_gains(self.gains8(features8)), pair8 - _doubled(pair16))
-        band, finest = functional.pixel_shuffle(_gains(self.gains4(features8)), 2).split(2, 1)
+        band, finest = functional.pixel_shuffle(_gains(self.gains4(features8)), 2).chunk(2, 1)
         fused = _doubled(fused) + _mixed(band, pair4 - _doubled(pair8))
         return torch.cat([finest, fused - _mixed(finest, pair4)], 1)
 

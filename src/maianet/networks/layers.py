@@ -47,7 +47,7 @@ def gap(features: Tensor, group: int = 1) -> Tensor:
     means = features.mean((2, 3), keepdim=True)
     if group == 1:
         return means
-    return means.unflatten(0, (-1, group)).mean(1).repeat_interleave(group, 0)
+    return torch.unflatten(means, 0, (-1, group)).mean(1).repeat_interleave(group, 0)
 
 
 def cmdaf(

@@ -14,7 +14,7 @@ from maianet.arrays import Floats, Picture
 
 def haze(pairs: Floats, random: Generator) -> None:
     """A veil over the visible, even or in clouds."""
-    clear = random.uniform(0.03, 0.5)
+    clear: float | Floats = random.uniform(0.03, 0.5)
     if random.random() < 0.4:
         clear = np.clip(clear + _clouds(pairs, random) * random.uniform(0.2, 0.8), 0.02, 1)
     pairs[:, 1] = clear * pairs[:, 1] + (1 - clear) * random.uniform(120, 250)
@@ -117,7 +117,7 @@ def augmented(group: Picture, random: Generator) -> Picture:
 def changed(group: Picture, change: Change, random: Generator) -> Picture:
     pairs = group.astype(np.float32, order="C")
     change(pairs, random)
-    return np.rint(pairs.clip(0, 255)).astype(np.uint8)
+    return np.asarray(np.rint(pairs.clip(0, 255)), np.uint8)
 
 
 def _gamma(levels: Floats, power: float) -> Floats:

@@ -36,7 +36,7 @@ def texture_loss(infrared: Tensor, visible: Tensor, fused: Tensor) -> Tensor:
 
 def paper_losses(weights: PaperLoss, pair: Tensor, fused: Tensor, day: Tensor) -> dict[str, Tensor]:
     """The three weighted terms, whose sum is the paper's loss."""
-    infrared, visible = pair.split(1, 1)
+    infrared, visible = pair.chunk(2, 1)
     return {
         "illumination": weights.illumination * illumination_loss(infrared, visible, fused, day),
         "auxiliary": weights.auxiliary * auxiliary_loss(infrared, visible, fused),
