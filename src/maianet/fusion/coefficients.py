@@ -42,7 +42,7 @@ def apply_coefficients(
             recolour(levels, visible[rows], grey[rows], fused[rows])  # type: ignore[arg-type]
 
     starts = range(0, last, step)
-    threads = max(min(threads, len(starts) // 2), 1)
+    threads = max(min(threads, len(starts) // 4), 1)
     with ThreadPoolExecutor(threads) as pool:
         others = pool.map(apply, [starts[number::threads] for number in range(1, threads)])
         apply(starts[::threads])

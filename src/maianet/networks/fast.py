@@ -31,19 +31,19 @@ class Fast(Network):
         super().__init__()
         wide = 2 * width
         self.stem8 = Stem(2, wide, 4)
-        self.encode8 = convolution(wide, wide)
-        self.encode16 = convolution(wide, wide, 2, stride=2)
+        self.encode8 = convolution(wide, width)
+        self.encode16 = convolution(width, width, 2, stride=2)
         self.streams16 = nn.ModuleList(Stem(1, width, 2) for _ in range(2 * differential))
-        self.join16 = convolution(wide + width * differential, wide, 1)
-        self.multiscale = MultiscaleExtraction(wide, width) if multiscale else None
-        self.summary = convolution(wide + 3, wide, 1)
-        self.attention = convolution(wide, wide, 1, gain=0.3) if attention else None
-        self.decode16 = convolution(wide, width)
-        self.decode8 = convolution(wide + width, wide, 1)
+        self.join16 = convolution(width + width * differential, width, 1)
+        self.multiscale = MultiscaleExtraction(width, width, merge=1) if multiscale else None
+        self.summary = convolution(width + 3, wide, 1)
+        self.attention = convolution(wide, width, 1, gain=0.3) if attention else None
+        self.decode16 = convolution(width, width, 1, gain=0.7)
+        self.decode8 = convolution(width, width, 1)
         self.level = convolution(wide, 2, 1, gain=0.05)
         self.gains16 = convolution(width, 2, 1, gain=0.1)
-        self.gains8 = convolution(wide, 2, 1, gain=0.1)
-        self.gains4 = convolution(wide, 16, gain=0.1)
+        self.gains8 = convolution(width, 2, 1, gain=0.1)
+        self.gains4 = convolution(width, 16, gain=0.1)
 
     def forward(self, pair2: Tensor, pool: Pool = gap) -> Tensor:
         """The pair at half size to the maps a, b and c of a · infrared + b · visible + c."""
@@ -64,14 +64,13 @@ class Fast(Network):
         summary = leaky(self.summary(means))
         if self.attention is not None:
             features16 = features16 * torch.sigmoid(self.attention(summary))
-        features16 = leaky(self.decode16(features16))
-        features8 = leaky(self.decode8(torch.cat([features8, _doubled(features16)], 1)))
+        features8 = leaky(self.decode8(features8 + _doubled(self.decode16(features16))))
 
         share, lift = torch.chunk(self.level(summary), 2, 1)
         fused = means[:, :1] + (0.6 + share) * (means[:, 1:2] - means[:, :1]) + lift
         fused = fused + _mixed(_gains(self.gains16(features16)), pair16 - means[:, :2])
         fused = _doubled(fused) + _mixed(_gains(self.gains8(features8)), pair8 - _doubled(pair16))
-        band, finest = functional.pixel_shuffle(_gains(self.gains4(features8)), 2).chunk(2, 1)
+        band, finest = _shuffled(_gains(self.gains4(features8))).chunk(2, 1)
         fused = _doubled(fused) + _mixed(band, pair4 - _doubled(pair8))
         return torch.cat([finest, fused - _mixed(finest, pair4)], 1)
 
@@ -98,6 +97,14 @@ def _gains(scores: Tensor) -> Tensor:
 def _mixed(gains: Tensor, pair: Tensor) -> Tensor:
     products = gains * pair
     return products[:, :1] + products[:, 1:]
+
+
+def _shuffled(maps: Tensor) -> Tensor:
+    """`pixel_shuffle` by 2, as two transposes, which ONNX Runtime runs three times as fast."""
+    _, channels, height, width = maps.shape
+    columns = maps.reshape(-1, 2, height * width).transpose(1, 2)
+    rows = columns.reshape(-1, 2, height, 2 * width).transpose(1, 2)
+    return rows.reshape(-1, channels // 4, 2 * height, 2 * width)
 
 
 def _doubled(maps: Tensor) -> Tensor:

@@ -69,13 +69,13 @@ def cmdaf(
 class MultiscaleExtraction(nn.Module):
     """The ME unit (Figure 3). Its activations and its skip connection are our choices."""
 
-    def __init__(self, channels: int, squeeze: int) -> None:
+    def __init__(self, channels: int, squeeze: int, merge: int = 3) -> None:
         super().__init__()
         self.squeeze = convolution(channels, squeeze, 1)
         self.branches = nn.ModuleList(
             convolution(squeeze, squeeze, dilation=dilation) for dilation in (1, 2, 3, 4)
         )
-        self.merge = convolution(4 * squeeze, channels, gain=0.2)
+        self.merge = convolution(4 * squeeze, channels, merge, gain=0.2)
 
     def forward(self, features: Tensor) -> Tensor:
         squeezed = leaky(self.squeeze(features))

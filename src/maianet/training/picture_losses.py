@@ -33,6 +33,8 @@ def picture_losses(
         "similarity": similarity_loss(pair, fused),
         "fidelity": fidelity_loss(pair, fused),
         "targets": target_loss(pair4[:, :1], fused4, weights.target_share),
+        "lights": light_loss(pair4[:, 1:], fused4),
+        "shade": shade_loss(pair4[:, 1:], fused4),
         "halo": halo_loss(pair4, fused4),
         "brightness": brightness_loss(pair4, fused4, day),
         "burn": burn_loss(pair, unclamped),
@@ -107,8 +109,7 @@ def target_loss(infrared: Tensor, fused: Tensor, share: float) -> Tensor:
     # A mostly bright infrared is black-hot, or a warm wall: there the dark things stand out.
     polarity = torch.where(infrared.mean((1, 2, 3), keepdim=True) > 175, -1, 1)
     infrared, fused = polarity * infrared, polarity * fused
-    background = _dilated(-_dilated(-infrared, 17), 17)
-    targets = _ramp(infrared - background, 20, 50)
+    targets = _ramp(_prominence(infrared), 20, 50)
     loss = fused.new_zeros(())
     for size in (7, 21):
         surround = _blurred(1 - targets, size) + 1e-3
@@ -120,6 +121,19 @@ def target_loss(infrared: Tensor, fused: Tensor, share: float) -> Tensor:
         shortfall = weight * functional.relu(share * wanted - got)
         loss = loss + _weighted_mean(shortfall, weight * wanted + 1) / 2
     return loss
+
+
+def light_loss(visible: Tensor, fused: Tensor) -> Tensor:
+    """How far small bright things, such as lamps and signals, are dimmed."""
+    lights = _ramp(_prominence(visible), 40, 80) * _ramp(visible, 150, 220)
+    dimmed = lights * functional.relu(0.9 * visible - fused)
+    return _weighted_mean(dimmed, lights * visible + 1)
+
+
+def shade_loss(visible: Tensor, fused: Tensor) -> Tensor:
+    """How far a clear visible is darkened, as a cold sky would be. Haze and glare may be."""
+    clear = _ramp(visible.std((1, 2, 3), keepdim=True), 14, 28)
+    return (clear * functional.relu(0.8 * visible - fused)).mean() / 10
 
 
 def halo_loss(pair: Tensor, fused: Tensor) -> Tensor:
@@ -175,6 +189,11 @@ def _bands(maps: Tensor) -> Tensor:
     room = max(maps.shape[2] - BAND_ROWS, 0)
     tops = torch.linspace(0, room, len(maps)).int().tolist()
     return torch.stack([one[:, top : top + BAND_ROWS] for one, top in zip(maps, tops, strict=True)])
+
+
+def _prominence(maps: Tensor) -> Tensor:
+    """How far each pixel is above its background: a top-hat."""
+    return maps - _dilated(-_dilated(-maps, 17), 17)
 
 
 def _dilated(maps: Tensor, size: int) -> Tensor:

@@ -53,18 +53,20 @@ class PictureLoss(Table):
     """The weights of the terms in `picture_losses`, and two settings of theirs."""
 
     kind: Literal["picture"]
-    gradient: NonNegativeFloat = 2
-    noise: NonNegativeFloat = 1.5
-    transfer: NonNegativeFloat = 3
-    similarity: NonNegativeFloat = 8
-    fidelity: NonNegativeFloat = 0.6
-    targets: NonNegativeFloat = 2
-    halo: NonNegativeFloat = 0.8
+    gradient: NonNegativeFloat = 3
+    noise: NonNegativeFloat = 3
+    transfer: NonNegativeFloat = 8
+    similarity: NonNegativeFloat = 20
+    fidelity: NonNegativeFloat = 1.2
+    targets: NonNegativeFloat = 6
+    lights: NonNegativeFloat = 8
+    shade: NonNegativeFloat = 2
+    halo: NonNegativeFloat = 1.5
     brightness: NonNegativeFloat = 0.6
-    burn: NonNegativeFloat = 0.5
-    identity: NonNegativeFloat = 3
-    boost: NonNegativeFloat = 0.4
-    target_share: NonNegativeFloat = 1
+    burn: NonNegativeFloat = 1
+    identity: NonNegativeFloat = 6
+    boost: NonNegativeFloat = 0.85
+    target_share: NonNegativeFloat = 0.95
 
 
 class Schedule(Table):
@@ -122,7 +124,10 @@ def read_recipe(source: str | Path, changes: dict[str, Any] | None = None) -> Re
 
 def fine_tuning(model: str, changes: dict[str, Any]) -> Recipe:
     """The recipe that made `model`, shortened, at a tenth of its rate and without stage 1."""
-    made = Recipe.model_validate(read_model(model).record["recipe"])
+    try:
+        made = Recipe.model_validate(read_model(model).record.get("recipe"))
+    except ValidationError as error:
+        raise InputError(f"{model}: records no recipe known here. Give --recipe.") from error
     gentle = {"steps": 1000, "rate": made.fusion.rate / 10, "decay": "linear"}
     return changed(changed(made, {"illumination": None, "fusion": gentle}), changes)
 
