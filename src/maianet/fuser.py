@@ -79,11 +79,14 @@ class Fuser:
         span: Span | None,
         thermal_pixel: float = 1,
         steady: Steady | None = None,
+        overlay: Overlay | None = None,
     ) -> Picture:
         """The model and the style alone, on 8-bit pictures of one size. Styles need the `span`."""
         style, palette = self.options.style, self.options.palette
         infrared, visible = np.ascontiguousarray(infrared), np.ascontiguousarray(visible)
         fused = visible if style == "edges" else self.method(infrared, visible, steady)
+        if overlay and style != "edges":
+            fused = overlay.ease(fused, visible)
         if style == "natural" or span is None:
             return fused
         return apply_style(fused, infrared, visible, style, palette, span, thermal_pixel, steady)
@@ -103,7 +106,7 @@ class Fuser:
                 overlay.warp(rig.straightened(grey, pair.sizes[1])),
                 pair.visible[overlay.box],
             )
-            fused = self.fuse_aligned(grey, under, span, overlay.thermal_pixel, steady)
+            fused = self.fuse_aligned(grey, under, span, overlay.thermal_pixel, steady, overlay)
             if options.extent == "full":
                 fused = overlay.paste(fused, pair.visible)
         if pair.turns:

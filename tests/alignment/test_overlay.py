@@ -24,6 +24,13 @@ def test_there_is_no_hard_seam():
     assert max(np.abs(np.diff(fused, axis=axis)).max() for axis in (0, 1)) <= 17
 
 
+def test_a_darkened_view_fades_slowly_and_is_whole_in_the_middle():
+    rig = Rig(translation(280, 210) @ about_centre((80, 60), 5, 0))
+    fused = Fuser("mean", align=rig)(0 * WHITE, BLACK + 160).astype(int)
+    assert (fused[240, 320], fused[0, 0]) == (80, 160)
+    assert max(np.abs(np.diff(fused, axis=axis)).max() for axis in (0, 1)) <= 2
+
+
 def test_nothing_fades_where_the_photo_ends_too():
     assert (Fuser("max", align="resize")(WHITE, BLACK) == 255).all()
     fused = Fuser("max", align=Rig([[8, 0, 103.5], [0, 8, 3.5], [0, 0, 1]]))(WHITE, BLACK)

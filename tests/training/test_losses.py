@@ -63,6 +63,15 @@ def test_a_dark_ring_does_not_pay_for_a_lost_target():
     assert none > ring > 0.25 * none
 
 
+def test_a_clear_sky_and_a_lamp_must_stay_bright_but_haze_need_not():
+    clear, hazy, lamp = np.full((3, 48, 48), [[[200]], [[200]], [[40]]])
+    clear[24:], lamp[20:24, 20:24] = 60, 250
+    assert picture.shade_loss(levels(clear), levels(clear / 2)) == pytest.approx(0.3 * 130 / 10)
+    assert picture.shade_loss(levels(hazy), levels(hazy / 2)) == 0
+    assert picture.light_loss(levels(lamp), levels(lamp)) == 0
+    assert picture.light_loss(levels(lamp), levels(lamp.clip(0, 40))) > 0.4
+
+
 @pytest.mark.parametrize("level", [-1.0, 0.0, 1.0])
 def test_flat_pairs_give_finite_gradients(level):
     fused = torch.full((2, 1, 32, 32), level, requires_grad=True)

@@ -1,6 +1,6 @@
 """Laying the thermal view on the visible picture, and hiding the seam where it ends."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import cast
 
 import cv2
@@ -22,6 +22,8 @@ from maianet.errors import AlignmentError
 
 FEATHER = 0.08
 """The width over which the thermal view fades out, as a share of its shorter side."""
+_EASING = 0.3
+"""The same for a darkening of the whole view, which would show as a box if it faded as quickly."""
 _SLACK = 0.01
 """A strip of photo beyond the thermal view that is no wider, by the same measure, is filled in."""
 _STRIPE_PIXELS = 1 << 19
@@ -68,6 +70,20 @@ class Overlay:
         matrix = self._matrix @ stretch(between, size)
         return cast(Picture, warp(resized, matrix, self._size, cv2.INTER_LINEAR))
 
+    def ease(self, fused: Picture, visible: Picture) -> Picture:
+        """Give back, towards the open sides, what a model took from the whole box's brightness.
+
+        Models darken a scene to make room for hot targets. `visible` is the box alone.
+        """
+        step = max(1, min(self._size) // 48)
+        lost = np.median(visible[::step, ::step].astype(np.int16) - fused[::step, ::step])
+        if lost < 1 or not self._open.any():
+            return fused
+        lift = cv2.convertScaleAbs(1 - self._ramps(_EASING), alpha=float(lost))
+        lift = warp(lift, self._matrix @ translation(-1, -1), self._size, cv2.INTER_LINEAR)
+        lift = cv2.cvtColor(lift, cv2.COLOR_GRAY2RGB) if fused.ndim == 3 else lift
+        return cast(Picture, cv2.add(fused, lift, lift))
+
     def paste(self, fused: Picture, visible: Picture) -> Picture:
         """The whole of `visible`, with the fused box faded into it."""
         if not self._open.any() and size_of(fused) == size_of(visible):
@@ -86,13 +102,14 @@ class Overlay:
     def _weights(self, top: int, rows: int) -> tuple[Floats, Floats]:
         """The shares of the fused and of the visible picture in one stripe of the box."""
         matrix = translation(0, -top) @ self._matrix @ translation(-1, -1)
-        weight = cast(Floats, warp(self._ramps, matrix, (self._size[0], rows), cv2.INTER_LINEAR))
+        size = self._size[0], rows
+        weight = cast(Floats, warp(self._ramps(FEATHER), matrix, size, cv2.INTER_LINEAR))
         return weight, 1 - weight
 
-    @cached_property
-    def _ramps(self) -> Floats:
-        """The weight of the fused picture on the infrared's grid, with one more pixel all round."""
-        width = max(1, FEATHER * min(self._infrared))
+    @lru_cache(maxsize=2)  # noqa: B019
+    def _ramps(self, share: float) -> Floats:
+        """A fade from the open sides, on the infrared's grid with one more pixel all round."""
+        width = max(1, share * min(self._infrared))
         ramps = []
         for length, start, end in zip(self._infrared, self._open[:2], self._open[2:], strict=True):
             ramp = fade(np.arange(-1, length + 1, dtype=np.float32) / width)
