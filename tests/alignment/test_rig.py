@@ -89,8 +89,10 @@ def test_shaky_points_stay_a_similarity_and_a_wrong_one_is_named():
         "\ufeffir_x,ir_y,vi_x,vi_y\r\n1.5, 2, 3, 4\r\n\r\n5,6,7,8\r\n,,,\r\n",
         "x1;y1;x2;y2\n1,5;2;3;4\n5;6;7;8\n",
         "# clicked\nvisible_x\tvisible_y\tthermal_x\tthermal_y\n3\t4\t1.5\t2\n7\t8\t5\t6\n",
+        "1.5,2,3,4,\n5,6,7,8,\n",
+        "index,irX,irY,,visX,visY,note\n0,1.5,2,,3,4,roof\n1,5,6,,7,8\n",
     ],
-    ids=["bare", "spreadsheet", "decimal comma", "visible first"],
+    ids=["bare", "spreadsheet", "decimal comma", "visible first", "trailing comma", "notes"],
 )
 def test_points_as_people_save_them(tmp_path, text):
     (tmp_path / "points.csv").write_bytes(text.encode())

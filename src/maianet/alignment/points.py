@@ -2,6 +2,8 @@
 
 import csv
 import os
+import re
+from itertools import zip_longest
 from pathlib import Path
 
 import cv2
@@ -33,21 +35,32 @@ def read_points(path: str | os.PathLike[str]) -> Points:
         lines = [line for line in text.splitlines() if line.strip(" ,;\t") and line[0] != "#"]
         # Spreadsheets that write a decimal comma part their cells with semicolons.
         delimiter = next((mark for mark in ";\t" if mark in "".join(lines)), ",")
-        rows = list(csv.reader(lines, delimiter=delimiter))
-        if not rows or any(len(row) != 4 for row in rows):
-            raise ValueError("not every line has four cells")
-        order = [0, 1, 2, 3]
-        if all(any(map(str.isalpha, cell.replace("e", ""))) for cell in rows[0]):
-            names = [cell.lower() for cell in rows.pop(0)]
-            places = [2 * ("vi" in name or "rgb" in name) + ("y" in name) for name in names]
-            order = [places.index(place) for place in order] if len(set(places)) == 4 else order
-        cells = [[float(row[place].replace(",", ".")) for place in order] for row in rows]
+        rows = csv.reader(lines, delimiter=delimiter)
+        columns = [one for one in zip_longest(*rows, fillvalue="") if "".join(one).strip()]
+        if all(any(map(str.isalpha, column[0].replace("e", ""))) for column in columns):
+            columns = [column[1:] for column in _by_name(columns)]
+        if len(columns) != 4:
+            raise ValueError(f"it has {len(columns)} columns")
+        cells = [[float(cell.replace(",", ".")) for cell in column] for column in columns]
     except (OSError, ValueError, csv.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise InputError(
             f"{path}: cannot be read as points ({cause}). Give a UTF-8 CSV file of {_COLUMNS}."
         ) from error
-    return np.array(cells).reshape(-1, 4)
+    return np.array(cells).T
+
+
+def _by_name(columns: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """The four columns in our order if their headers tell them apart, or else all as they are."""
+    places, named = [], []
+    for column in columns:
+        name = column[0].lower().replace("pixel", "").replace("px", "")
+        if re.search(r"(^|[^a-z]|ir|vi|vis|rgb|infrared|thermal|visible)[xy]", name):
+            places.append(2 * ("vi" in name or "rgb" in name) + ("y" in name))
+            named.append(column)
+    if sorted(places) == [0, 1, 2, 3]:
+        return [named[places.index(place)] for place in range(4)]
+    return named if len(named) == 4 else columns
 
 
 def fit_points(points: Points, infrared: Size, visible: Size, name: str) -> Matrix:

@@ -91,7 +91,7 @@ class Rig:
             if not isinstance(fields, dict) or "matrix" not in fields:
                 raise ValueError('it has no "matrix"')
             if fields.get("version", VERSION) != VERSION:
-                raise ValueError(f"its version is {fields['version']}, and ours is {VERSION}")
+                raise ValueError(f"its version is {fields['version']!r}, and ours is {VERSION}")
             confidence = fields.get("confidence")
             return cls(
                 fields["matrix"],
