@@ -23,3 +23,8 @@ def test_bfloat16_is_refused_where_it_would_not_be_used(monkeypatch):
     monkeypatch.setattr("maianet.networks.mixed.has_bfloat16", lambda _: False)
     with pytest.raises(maianet.ModelError, match="no bfloat16"):
         maianet.Fuser("paper", precision="bfloat16")
+
+
+def test_fast_can_be_compared_with_a_model_in_bfloat16():
+    pair = scene(0, (90, 70))
+    assert (maianet.Fuser(precision="bfloat16")(*pair) == maianet.Fuser()(*pair)).all()

@@ -35,15 +35,16 @@ class TrainedMethod:
             raise ModelError(f"{model}: is not a fusion model. Give a run's model.maianet.")
         self.geometry = file.geometry
         self.threads = threads or cv2.getNumberOfCPUs()
+        if precision not in ("float32", "bfloat16"):
+            raise ModelError(f"Unknown precision {precision!r}. Choose float32 or bfloat16.")
         self.stages: Stages | MixedStages
-        if precision == "float32":
-            self.stages = Stages(file, device, self.threads)
-        elif precision == "bfloat16":
+        # A network as small as `fast` is quicker on ONNX Runtime at any precision.
+        if precision == "bfloat16" and file.geometry.output == "picture":
             with needs_extra("train"):
                 from maianet.networks import mixed
             self.stages = mixed.MixedStages(file, device, self.threads)
         else:
-            raise ModelError(f"Unknown precision {precision!r}. Choose float32 or bfloat16.")
+            self.stages = Stages(file, device, self.threads)
         self.identity = f"{file.identity}-{precision}"
         self.margin = round_up(file.geometry.margin, 32)
         # Freeing one large block makes glibc reuse smaller ones (mallopt(3), M_MMAP_THRESHOLD).

@@ -32,8 +32,6 @@ class MixedStages:
 
     def __init__(self, model: ModelFile, device: str, threads: int) -> None:
         self.device, self.threads, self.means = torch.device(device), threads, len(model.stages) - 1
-        if model.geometry.output != "picture":
-            raise ModelError(f"{model.name}: gains nothing from bfloat16. Leave --precision out.")
         if not has_bfloat16(self.device):
             raise ModelError(f"PyTorch finds no bfloat16 on this {device}. Leave --precision out.")
         self.network = restore(model).to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
