@@ -8,8 +8,8 @@ import numpy as np
 from maianet.arrays import Floats, Picture
 from maianet.fusion.colour import recolour
 
-STRIP_PIXELS = 64_000
-"""Few enough for a strip's float planes to stay in a core's cache."""
+STRIP_PIXELS = 160_000
+"""Enough to outweigh the set-up of each call, and few enough to stay in the cache."""
 
 
 def apply_coefficients(
