@@ -24,7 +24,7 @@ def test_validation_is_held_out_in_runs(count):
 
 def test_an_epoch_on_the_grid_takes_every_patch_once():
     patches = Patches(examples(2), Schedule(steps=9, batch=4, patch=16, sampling="grid"), seed=0)
-    epochs = [torch.cat([patches(step)[0] for step in range(n, n + 3)]) for n in (0, 3)]
+    epochs = [torch.cat([patches[step][0] for step in range(n, n + 3)]) for n in (0, 3)]
     assert len(epochs[0].unique(dim=0)) == 2 * 2 * 3
     assert torch.equal(epochs[0].unique(dim=0), epochs[1].unique(dim=0))
     assert not torch.equal(*epochs)
@@ -32,8 +32,8 @@ def test_an_epoch_on_the_grid_takes_every_patch_once():
 
 def test_processes_share_out_one_batch():
     given = examples(5), Schedule(steps=9, batch=8, patch=48, group=2), 3, True
-    whole = Patches(*given)(4)[0]
-    shares = torch.cat([Patches(*given, rank, 2)(4)[0] for rank in range(2)])
+    whole = Patches(*given)[4][0]
+    shares = torch.cat([Patches(*given, rank, 2)[4][0] for rank in range(2)])
     assert whole.shape == (8, 2, 48, 48)
     assert torch.equal(whole.unique(dim=0), shares.unique(dim=0))
 

@@ -1,7 +1,9 @@
 """A model's graphs on ONNX Runtime. This is the one module that imports it, with telemetry off."""
 
 import os
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 from maianet.arrays import Floats
 from maianet.errors import ModelError
@@ -25,8 +27,11 @@ class Stages:
     def __init__(self, model: ModelFile, device: str, threads: int) -> None:
         if device not in ("cpu", "cuda"):
             raise ModelError(f"Unknown device {device!r}. Choose cpu or cuda.")
-        if device == "cuda" and _CUDA not in onnxruntime.get_available_providers():
-            raise ModelError(_NO_CUDA)
+        if device == "cuda":
+            if _CUDA not in onnxruntime.get_available_providers():
+                raise ModelError(_NO_CUDA)
+            with redirect_stdout(sys.stderr):
+                onnxruntime.preload_dlls()  # finds the CUDA libraries that pip installed
         # The sessions borrow these, so they must live as long.
         self._weights = {
             name: onnxruntime.OrtValue.ortvalue_from_numpy(value)

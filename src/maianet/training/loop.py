@@ -16,7 +16,7 @@ from maianet.errors import ModelError
 from maianet.training.checkpoint import State, load_checkpoint, save_checkpoint
 from maianet.training.curves import write_history
 from maianet.training.optimizers import optimizers
-from maianet.training.recipe import Schedule
+from maianet.training.patches import Patches
 
 CHECKPOINT_SECONDS = 30
 CURVE_POINTS = 200
@@ -27,12 +27,12 @@ Progress = Callable[[str, int, int, dict[str, float]], None]
 
 @dataclass(frozen=True)
 class Stage:
-    """`losses` gives the weighted terms for a step, which must alone decide the batch."""
+    """`losses` gives the weighted terms for a batch of `patches`."""
 
     name: str
     network: nn.Module
-    schedule: Schedule
-    losses: Callable[[nn.Module, int], dict[str, Tensor]]
+    patches: Patches
+    losses: Callable[[nn.Module, Tensor, list[int]], dict[str, Tensor]]
     validate: Callable[[int], dict[str, float]]
 
 
@@ -40,7 +40,7 @@ def fit(
     fabric: Fabric, stage: Stage, folder: Path, run: str, validations: int, progress: Progress
 ) -> State:
     """Train `stage.network` in place, going on from the stage's checkpoint in `folder` if any."""
-    network, schedule = stage.network, stage.schedule
+    network, schedule = stage.network, stage.patches.schedule
     network.to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     steppers = optimizers(network, schedule.optimizer, schedule.rate)
     path = folder / f"{stage.name}.checkpoint"
@@ -59,12 +59,12 @@ def fit(
     def reached(times: int) -> bool:
         return state.step * times // schedule.steps > (state.step - 1) * times // schedule.steps
 
-    while state.step < schedule.steps:
-        terms = stage.losses(wrapped, state.step)
+    for pair, numbers in stage.patches.batches(state.step, fabric.device):
+        terms = stage.losses(wrapped, pair, numbers)
         own = torch.stack(list(terms.values()))
         fabric.backward(own.sum())
-        values = fabric.strategy.all_reduce(own.detach().clone()).tolist()
         size = nn.utils.clip_grad_norm_(network.parameters(), schedule.clip or math.inf)
+        values = fabric.strategy.all_reduce(own.detach().clone()).tolist()
         if not math.isfinite(sum(values) + size.item()):
             raise ModelError(
                 f"{folder}: the {stage.name} loss is not finite at step {state.step + 1}. "

@@ -44,11 +44,11 @@ def picture_losses(
 
 
 def gradient_loss(pair: Tensor, fused: Tensor, boost: Tensor) -> Tensor:
-    """Distance to the stronger source's gradient, sign included, with faint ones boosted."""
+    """Distance to the stronger source's gradient, sign included, boosted unless steep."""
     across, down = derivatives(pair)
     strength = _length(across, down)
     strongest = torch.maximum(strength[:, :1], strength[:, 1:])
-    gain = 1 + boost * (1 - _ramp(strongest, 80, 320))
+    gain = 1 + boost * (1 - _ramp(strongest, 250, 700))
     first = strength[:, :1] > strength[:, 1:]
     wanted = [gain * torch.where(first, part[:, :1], part[:, 1:]) for part in (across, down)]
     got = derivatives(fused)

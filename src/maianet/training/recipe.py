@@ -53,19 +53,19 @@ class PictureLoss(Table):
     """The weights of the terms in `picture_losses`, and two settings of theirs."""
 
     kind: Literal["picture"]
-    gradient: NonNegativeFloat = 3
-    noise: NonNegativeFloat = 3
-    transfer: NonNegativeFloat = 8
-    similarity: NonNegativeFloat = 20
+    gradient: NonNegativeFloat = 7.5
+    noise: NonNegativeFloat = 5
+    transfer: NonNegativeFloat = 10
+    similarity: NonNegativeFloat = 55
     fidelity: NonNegativeFloat = 1.2
-    targets: NonNegativeFloat = 6
-    lights: NonNegativeFloat = 8
-    shade: NonNegativeFloat = 2
-    halo: NonNegativeFloat = 1.5
+    targets: NonNegativeFloat = 6.5
+    lights: NonNegativeFloat = 10
+    shade: NonNegativeFloat = 3
+    halo: NonNegativeFloat = 2
     brightness: NonNegativeFloat = 0.6
-    burn: NonNegativeFloat = 1
-    identity: NonNegativeFloat = 6
-    boost: NonNegativeFloat = 0.85
+    burn: NonNegativeFloat = 4
+    identity: NonNegativeFloat = 10
+    boost: NonNegativeFloat = 0.6
     target_share: NonNegativeFloat = 0.95
 
 

@@ -46,16 +46,15 @@ class Stages:
         nights = torch.tensor([int(not example.day) for example in labelled])
         patches = self._patches(labelled, schedule, augment=False)
 
-        def losses(wrapped: nn.Module, step: int) -> dict[str, Tensor]:
-            pair, numbers = patches(step)
-            scores = wrapped(pair[:, 1:].to(self.fabric.device), partial(gap, group=schedule.group))
-            truth = nights[numbers].to(scores.device)
+        def losses(wrapped: nn.Module, pair: Tensor, numbers: list[int]) -> dict[str, Tensor]:
+            scores = wrapped(pair[:, 1:], partial(gap, group=schedule.group))
+            truth = nights[numbers].to(scores.device, non_blocking=True)
             return {"cross-entropy": functional.cross_entropy(scores, truth)}
 
         def validate(_: int) -> dict[str, float]:
             return {"day or night right": validation.day_or_night_right(network, judged)}
 
-        return self._fit(Stage("illumination", network, schedule, losses, validate))
+        return self._fit(Stage("illumination", network, patches, losses, validate))
 
     def fusion(self, network: Network, illumination: Network) -> State:
         """Stage 2: the fusion loss, weighted by the frozen `illumination` network."""
@@ -76,12 +75,10 @@ class Stages:
                 days[number] = validation.daylight(illumination, [trained[number]])
             return torch.cat([days[number] for number in numbers])
 
-        def losses(wrapped: nn.Module, step: int) -> dict[str, Tensor]:
-            pair, numbers = patches(step)
-            pair = pair.to(self.fabric.device)
+        def losses(wrapped: nn.Module, pair: Tensor, numbers: list[int]) -> dict[str, Tensor]:
             with mixed_precision(pair.device, recipe.precision == "mixed"):
                 fused = render(wrapped, network.geometry, pair, partial(gap, group=schedule.group))
-            day = daylight(pair, numbers.tolist())
+            day = daylight(pair, numbers)
             if recipe.loss.kind == "paper":
                 return paper_losses(recipe.loss, pair, fused, day)
             return picture_losses(recipe.loss, pair, fused, day)
@@ -91,7 +88,7 @@ class Stages:
                 scores = validation.score(network, judged, self.folder / f"samples/{step:06}.jpg")
                 return scores | (validation.score_hard(network, judged) if recipe.augment else {})
 
-        return self._fit(Stage("fusion", network, schedule, losses, validate))
+        return self._fit(Stage("fusion", network, patches, losses, validate))
 
     def _patches(self, examples: Sequence[Example], schedule: Schedule, augment: bool) -> Patches:
         share = self.fabric.global_rank, self.fabric.world_size

@@ -16,7 +16,7 @@ from maianet.metrics.scoring import evaluate
 from maianet.networks.base import Network, render
 from maianet.training import augment
 from maianet.training.data import Example
-from maianet.training.patches import to_tensor
+from maianet.training.patches import to_signed
 
 METRICS = ("EI", "SF", "AG", "Qabf", "Q_E", "VIF")
 """FMI_pixel is left out: it rewards pictures without edges, so nothing may be chosen on it."""
@@ -89,4 +89,4 @@ def _means(rows: list[dict[str, float]]) -> dict[str, float]:
 
 
 def _batch(network: Network, levels: Picture) -> Tensor:
-    return to_tensor(levels)[None].to(next(network.parameters()).device)
+    return to_signed(torch.tensor(levels)[None], next(network.parameters()).device)
