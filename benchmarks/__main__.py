@@ -6,7 +6,17 @@ from pathlib import Path
 
 from benchmarks.timing import Row
 
-SUBJECTS = ("models", "batches", "video", "metrics", "alignment", "cameras", "mosaics", "training")
+SUBJECTS = (
+    "models",
+    "batches",
+    "video",
+    "metrics",
+    "alignment",
+    "cameras",
+    "mosaics",
+    "training",
+    "cuda",
+)
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ from maianet.training.validation import fuse_grey
 pytestmark = pytest.mark.parametrize("model", ["fast", "paper"])
 
 SIZES = [(1, 1), (1, 37), (35, 2), (16, 16), (47, 65)]
+HAS_CUDA = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
 
 
 @cache
@@ -87,8 +88,14 @@ def test_saturated_colours_keep_their_hue(model, colour):
     assert np.abs(np.diff(fused[8:-8, 8:-8], axis=1)).max() < 16
 
 
+@pytest.mark.skipif(not HAS_CUDA, reason="needs onnxruntime-gpu and a GPU")
+@pytest.mark.parametrize("size", [*SIZES, (480, 720)])
+def test_cuda_agrees_with_the_cpu(model, size):
+    on_gpu = maianet.Fuser(model, device="cuda", align="none")(*scene(*size))
+    assert np.abs(on_gpu.astype(int) - fuser(model)(*scene(*size))).max() <= 1
+
+
+@pytest.mark.skipif(HAS_CUDA, reason="this ONNX Runtime has CUDA")
 def test_cuda_is_refused_where_it_would_not_be_used(model):
-    if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
-        pytest.skip("this ONNX Runtime has CUDA")
     with pytest.raises(maianet.ModelError, match="onnxruntime-gpu"):
         maianet.Fuser(model, device="cuda")
