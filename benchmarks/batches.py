@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cv2
+
 from benchmarks.timing import Row, command, race, seconds
 from maianet.io.pairing import Pair, pair_folders
 from maianet.io.pictures import read_pixels, write_picture
@@ -31,6 +33,10 @@ def _rows(pairs: list[Pair], root: Path) -> Iterator[Row]:
         read_pixels(pair.infrared)
         write_picture(root / "copies" / f"{pair.name}.png", read_pixels(pair.visible))
 
+    def copy_plainly(pair: Pair) -> None:
+        cv2.imread(pair.infrared, cv2.IMREAD_UNCHANGED)
+        cv2.imwrite(root / f"{pair.name}.png", cv2.imread(pair.visible))
+
     def go_on() -> None:
         list(FolderJob(infrared, visible, out, Options()).run())
 
@@ -38,9 +44,12 @@ def _rows(pairs: list[Pair], root: Path) -> Iterator[Row]:
         shutil.rmtree(out, ignore_errors=True)
         go_on()
 
-    times = race({"fuse": afresh, "files": lambda: list(run_each(copy, pairs))}, rounds=3)
+    copies = {"our codecs": copy, "OpenCV's": copy_plainly}
+    alone = {name: lambda work=work: list(run_each(work, pairs)) for name, work in copies.items()}
+    times = race({"fuse": afresh} | alone, rounds=3)
     fuse = partial(command, "fuse", infrared, visible, "-o", root / "command")
     size = f"{len(pairs)} pairs"
-    note = f"{times['fuse'] / times['files']:.2f}× reading and writing alone, on all cores"
+    ratios = ", ".join(f"{times['fuse'] / times[name]:.2f}× with {name}" for name in copies)
+    note = f"against reading and writing alone: {ratios}"
     yield Row("fuse a folder", size, times["fuse"], seconds(fuse), note)
     yield Row("fuse a finished folder again", size, seconds(go_on), seconds(fuse))

@@ -16,6 +16,7 @@ from maianet.io.pairing import Pair
 from maianet.io.pictures import write_picture
 from maianet.jobs.comparison import find_pairs
 from maianet.jobs.evaluation import Scorer, find_triples
+from maianet.jobs.workers import opencv_threads
 from maianet.metrics.catalogue import PAPER, PUBLISHED
 from maianet.metrics.scoring import grey, read_sources
 from tests.metrics import oracle
@@ -74,10 +75,7 @@ def _folders(pairs: list[Pair], root: Path) -> Iterator[Row]:
 
 def _core_seconds(work: Callable[[], object]) -> float:
     """Processor time on one thread."""
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    start = time.process_time()
-    work()
-    spent = time.process_time() - start
-    cv2.setNumThreads(threads)
-    return spent
+    with opencv_threads(1):
+        start = time.process_time()
+        work()
+        return time.process_time() - start

@@ -34,12 +34,13 @@ class TrainedMethod:
         if file.geometry.output not in WHOLE_PIXELS:
             raise ModelError(f"{model}: is not a fusion model. Give a run's model.maianet.")
         self.geometry = file.geometry
+        self.is_light = file.geometry.output == "coefficients"
         self.threads = threads or cv2.getNumberOfCPUs()
         if precision not in ("float32", "bfloat16"):
             raise ModelError(f"Unknown precision {precision!r}. Choose float32 or bfloat16.")
         self.stages: Stages | MixedStages
         # A network as small as `fast` is quicker on ONNX Runtime at any precision.
-        if precision == "bfloat16" and file.geometry.output == "picture":
+        if precision == "bfloat16" and not self.is_light:
             with needs_extra("train"):
                 from maianet.networks import mixed
             self.stages = mixed.MixedStages(file, device, self.threads)

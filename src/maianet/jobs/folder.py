@@ -22,7 +22,7 @@ from maianet.io.infrared import read_infrared
 from maianet.io.outputs import is_finished, make_stamp, same_file
 from maianet.io.pairing import Pair, pair_folders
 from maianet.jobs.pair import Saving, fuse_pair
-from maianet.jobs.workers import cores, run_each
+from maianet.jobs.workers import cores, opencv_threads, run_each
 from maianet.options import Options
 
 
@@ -83,10 +83,11 @@ class FolderJob:
             _Task(pair, target, model, self._saving, rig, spans.get(pair))
             for pair, target in targets.items()
         ]
-        for _, outcome in run_each(_fuse, tasks, self._scheduler, self._workers):
-            if isinstance(outcome, OutputError) and _is_out_of_space(outcome):
-                raise OutputError(f"{outcome} Finished results are kept for the next run.")
-            yield outcome
+        with opencv_threads(self._options.threads or 1):
+            for _, outcome in run_each(_fuse, tasks, self._scheduler, self._workers):
+                if isinstance(outcome, OutputError) and _is_out_of_space(outcome):
+                    raise OutputError(f"{outcome} Finished results are kept for the next run.")
+                yield outcome
 
     def _aimed_at_inputs(self, targets: dict[Pair, Path]) -> list[Pair]:
         """Pairs whose result would land in an input folder, or on a file that an input links to."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from maianet.errors import InputError, MaianetError
 from maianet.fuser import Fuser
+from maianet.fusion.trained import TrainedMethod
 from maianet.io.video.footage import Footage, open_footage
 from maianet.io.video.pixels import Planes, Role
 from maianet.io.video.places import Place, is_file, is_video, shown
@@ -16,6 +17,7 @@ from maianet.io.video.sinks import DirectSink, FileSink, FolderSink, Sink, check
 from maianet.io.video.timing import Timing, clock
 from maianet.jobs.frames import fuse_footage
 from maianet.jobs.pair import Saving
+from maianet.jobs.workers import cores, opencv_threads
 
 
 @dataclass
@@ -53,7 +55,11 @@ def fuse_video(
     check_destination(output, (infrared, visible), saving.overwrite)
     keeps_chroma = (fuser.options.style, fuser.options.extent) == ("natural", "full")
     role: Role = "luminance" if keeps_chroma and is_video(output) else "visible"
-    with open_footage(infrared, visible, role, timing, notify) as footage:
+    fuser = _beside_codecs(fuser)
+    with (
+        opencv_threads(fuser.options.threads or cores()),
+        open_footage(infrared, visible, role, timing, notify) as footage,
+    ):
         inputs = [Path(place) for place in (infrared, visible) if is_file(place)]
         sink = _open_sink(output, footage, inputs, timing, saving, notify)
         try:
@@ -64,6 +70,14 @@ def fuse_video(
             raise
         report.problems = footage.problems
     return report
+
+
+def _beside_codecs(fuser: Fuser) -> Fuser:
+    """A model as light as `fast` leaves half the cores to the codecs, unless told otherwise."""
+    method, options = fuser.method, fuser.options
+    if options.threads or not (isinstance(method, TrainedMethod) and method.is_light):
+        return fuser
+    return Fuser.from_options(replace(options, threads=max(1, cores() // 2)))
 
 
 def _open_sink(

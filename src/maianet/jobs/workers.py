@@ -7,8 +7,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
+
+import cv2
 
 from maianet.errors import InputError, MaianetError, needs_extra
 
@@ -21,6 +24,17 @@ CONNECT_SECONDS = 10
 def cores() -> int:
     """How many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def opencv_threads(count: int) -> Iterator[None]:
+    """Limit OpenCV while other work fills the cores: its idle threads spin, and slow that work."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(min(count, before))
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(before)
 
 
 def run_each(
