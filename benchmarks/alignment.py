@@ -30,7 +30,7 @@ GROUPS = {
     "TNO": ("tno/test", ""),
 }
 TRIALS = 40
-Case = tuple[Picture, Picture, Matrix]
+type Case = tuple[Picture, Picture, Matrix]
 
 
 def run(data: Path, full: bool = False) -> Iterator[Row]:

@@ -22,7 +22,7 @@ from maianet.networks.catalogue import restore
 from maianet.networks.mixed import has_bfloat16
 from maianet.training.validation import fuse_grey
 
-Fuse = Callable[[Picture, Picture], Picture]
+type Fuse = Callable[[Picture, Picture], Picture]
 
 
 def run(data: Path, full: bool = False, peers: Sequence[Path] = ()) -> Iterator[Row]:

@@ -85,7 +85,8 @@ def flicker(infrared: Path, visible: Path, root: Path, fuser: Fuser) -> Iterator
                     frame[240:360, 460:620] = heat
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, layout)))
         fused = (frame.picture for frame in fuse_frames(root / "hot.nut", visible, fuser))
-        steady, alone, source = map(_jump, (islice(fused, 90), map(fuser, frames, photos), photos))
+        singly = map(fuser, frames, photos, strict=True)
+        steady, alone, source = map(_jump, (islice(fused, 90), singly, photos))
         note = f"jump {steady:.2f} levels; frame by frame {alone:.2f}; the visible {source:.2f}"
         yield Row("flicker", f"{infrared.stem}, {8 * frames[0].itemsize}-bit", note=note)
 

@@ -55,7 +55,8 @@ def test_threads_share_a_fuser():
     pairs = [(placed(scene(seed)[0])[0], scene(seed)[1]) for seed in range(2)]
     wanted = [fuser(*pair) for pair in pairs] * 2
     with ThreadPoolExecutor(4) as pool:
-        assert all(map(np.array_equal, pool.map(lambda pair: fuser(*pair), pairs * 2), wanted))
+        got = pool.map(lambda pair: fuser(*pair), pairs * 2)
+        assert all(map(np.array_equal, got, wanted, strict=True))
 
 
 def test_a_range_fixes_the_levels_and_leaves_alignment_alone():

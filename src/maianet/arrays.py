@@ -3,5 +3,5 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Picture = NDArray[np.uint8]
-Floats = NDArray[np.float32]
+type Picture = NDArray[np.uint8]
+type Floats = NDArray[np.float32]

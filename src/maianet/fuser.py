@@ -41,7 +41,7 @@ class Fuser:
         self.method = load_method(model, chosen.device, chosen.threads, chosen.precision)
 
     @classmethod
-    def from_options(cls, options: Options) -> "Fuser":
+    def from_options(cls, options: Options) -> Fuser:
         return cls(**vars(options))
 
     def __call__(

@@ -8,8 +8,8 @@ from maianet.alignment.policy import Align
 from maianet.errors import InputError
 from maianet.fusion.catalogue import DEFAULT_MODEL
 
-Extent = Literal["full", "overlap"]
-Style = Literal["natural", "heat", "edges"]
+type Extent = Literal["full", "overlap"]
+type Style = Literal["natural", "heat", "edges"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ class Options:
     range_counts: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in (("extent", get_args(Extent)), ("style", get_args(Style))):
+        for name, alias in ("extent", Extent), ("style", Style):
+            choices = get_args(alias.__value__)
             if (value := getattr(self, name)) not in choices:
                 raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
         if self.range and self.range_counts:

@@ -92,10 +92,12 @@ def test_a_damaged_exif_does_not_stop_the_picture(tmp_path):
     assert read_visible(copied(tmp_path / "a.jpg", ".png")).shape == PICTURE.shape
 
 
+@pytest.mark.filterwarnings("ignore:Overlapping tag data")
 def test_a_camera_without_a_fix_gives_no_gps(data):
     tags = Image.Exif()
     tags.load(read_metadata(data / "camera/ax8.jpg").exif)
-    assert IFD.Exif in tags and IFD.GPSInfo not in tags
+    assert IFD.GPSInfo not in tags
+    assert tags.get_ifd(IFD.Exif)[Base.DateTimeOriginal] == "2000:01:01 06:54:26"
 
 
 def test_a_real_drone_file(data, tmp_path):

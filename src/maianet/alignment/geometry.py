@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Matrix = NDArray[np.floating[Any]]
-Points = NDArray[np.floating[Any]]
-Size = tuple[int, int]
+type Matrix = NDArray[np.floating[Any]]
+type Points = NDArray[np.floating[Any]]
+type Size = tuple[int, int]
 """Width, height."""
 
 
@@ -44,7 +44,7 @@ def fit_similarity(source: Points, target: Points) -> Matrix:
 
 def transform(matrix: Matrix, points: Points) -> Points:
     mapped = points @ matrix[:, :2].T + matrix[:, 2]
-    return mapped[:, :2] / mapped[:, 2:]
+    return np.asarray(mapped[:, :2] / mapped[:, 2:])
 
 
 def outline(size: Size) -> Points:

@@ -1,7 +1,7 @@
 """The difference in radial distortion between two lenses, which no 3×3 matrix can hold."""
 
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from maianet.alignment.geometry import Matrix, Size, size_of, transform
 from maianet.arrays import Floats
 
-Field = NDArray[np.complex64]
+type Field = NDArray[np.complex64]
 """x + iy at each pixel."""
-Grey = TypeVar("Grey", bound=NDArray[Any])
 
 
 def places(size: Size) -> Field:
@@ -39,7 +38,7 @@ def bend(points: Field, centre: complex) -> Field:
     return cast(Field, field - field[rim].mean() - factor * points)
 
 
-def straighten(infrared: Grey, lens: float, centre: complex) -> Grey:
+def straighten[Grey: NDArray[Any]](infrared: Grey, lens: float, centre: complex) -> Grey:
     """`infrared` with each place moved by `lens` × `bend`, as if seen through the other lens."""
     if not lens or min(infrared.shape) < 2:
         return infrared

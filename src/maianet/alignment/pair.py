@@ -18,7 +18,7 @@ from maianet.io.infrared import Infrared, read_infrared
 from maianet.io.outputs import check_distinct
 from maianet.io.pictures import Source, name_of, read_visible
 
-Sources = tuple[Source | Infrared, Source | None]
+type Sources = tuple[Source | Infrared, Source | None]
 """An infrared source, and a visible one or None for the photo inside the infrared file."""
 
 
@@ -31,7 +31,7 @@ class Pair:
     """Quarter turns that stand the result up, where a camera stored both pictures sideways."""
 
     @classmethod
-    def read(cls, infrared: Source | Infrared, visible: Source | None = None) -> "Pair":
+    def read(cls, infrared: Source | Infrared, visible: Source | None = None) -> Pair:
         thermal = read_infrared(infrared)
         if visible is None:
             if thermal.photo is None:
@@ -69,7 +69,7 @@ class Pair:
             return None
         if photo is not self.visible and not _same_view(photo, self.visible):
             return None
-        return stretch(size_of(photo), size_of(self.visible)) @ placement
+        return np.asarray(stretch(size_of(photo), size_of(self.visible)) @ placement)
 
 
 def _same_view(first: Picture, second: Picture) -> bool:

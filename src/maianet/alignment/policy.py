@@ -17,7 +17,7 @@ from maianet.alignment.solve import PLAUSIBLE, SURE, check, solve, solve_near, s
 from maianet.errors import AlignmentError, InputError
 from maianet.io.geotiff import is_geotiff
 
-Align = str | os.PathLike[str] | Rig | None
+type Align = str | os.PathLike[str] | Rig | None
 MODES = ("auto", "resize", "none")
 FOLDER = "folder"
 """The source of a rig that some pairs of a folder share. Each other pair may overrule it."""

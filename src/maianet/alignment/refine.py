@@ -123,7 +123,7 @@ class Comparison:
         height, width = self._inside.shape
         shape = cv2.getOptimalDFTSize(height), cv2.getOptimalDFTSize(width)
         first, second = (
-            spectra([plane * self._inside for plane in planes], shape)
+            spectra([np.asarray(plane * self._inside) for plane in planes], shape)
             for planes in (visible, self._infrared)
         )
         sums = np.roll(correlate(first, second), (6, 6), (0, 1))

@@ -49,7 +49,7 @@ class Rig:
         object.__setattr__(self, "matrix", matrix)
 
     @classmethod
-    def resizing(cls, infrared: Size, visible: Size) -> "Rig":
+    def resizing(cls, infrared: Size, visible: Size) -> Rig:
         """The rig of two pictures that show the same view."""
         source = "none" if infrared == visible else "resize"
         return cls(stretch(infrared, visible), infrared, visible, source=source)
@@ -83,7 +83,7 @@ class Rig:
         write_bytes(Path(path), text.encode())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Rig":
+    def load(cls, path: str | os.PathLike[str]) -> Rig:
         """Read a rig file. Only its "matrix" is required."""
         try:
             with Path(path).open("rb") as file:

@@ -192,7 +192,7 @@ def _kind(inputs: list[str], output: str) -> Literal["pair", "folder", "video"]:
     return "folder" if all(folders) else "pair"
 
 
-def _run_folder(job: "FolderJob", output: str) -> None:
+def _run_folder(job: FolderJob, output: str) -> None:
     for problem in job.problems:
         warn(f"error: {problem}")
     counts = Counter({"fused": 0, "already up to date": 0, "left out": 0})
@@ -214,7 +214,7 @@ def _run_folder(job: "FolderJob", output: str) -> None:
         raise typer.Exit(1)
 
 
-def _end_video(report: "VideoReport") -> None:
+def _end_video(report: VideoReport) -> None:
     for problem in report.problems:
         warn(f"error: {problem}")
     if isinstance(report.stop, MaianetError):

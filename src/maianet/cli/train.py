@@ -25,7 +25,8 @@ def train(
     recipe: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME|FILE", help="paper, two-core, fast or TOML.  [default: two-core]"
+            metavar="NAME|FILE",
+            help="paper, two-core, fast, fast-finish or a TOML file.  [default: two-core]",
         ),
     ] = None,
     start: Annotated[

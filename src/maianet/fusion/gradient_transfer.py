@@ -34,7 +34,7 @@ def gradient_transfer(infrared: Picture, visible: Picture, steady: Steady) -> Pi
         np.maximum(slopes, steady(2 * turn + 1, _floor(slopes, 0.01, 0)), out=slopes)
         np.sqrt(slopes, out=slopes)
         _descend(offset, target, misfit, np.divide(WEIGHT, slopes, out=slopes), width)
-    return np.rint(offset.reshape(visible.shape) + visible).clip(0, 255).astype(np.uint8)
+    return np.asarray(np.rint(offset.reshape(visible.shape) + visible).clip(0, 255), np.uint8)
 
 
 def _floor(values: Floats, share: float, bins_up: int) -> Floats:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from maianet.arrays import Floats, Picture
 
-Steady = Callable[[int, Floats], Floats]
+type Steady = Callable[[int, Floats], Floats]
 """Given the number and value of a whole-picture statistic, returns the value to use instead.
 
 A video passes one that follows the value slowly; a mosaic, one that returns a fixed value.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-Box = tuple[slice, slice]
+type Box = tuple[slice, slice]
 
 
 @dataclass(frozen=True)

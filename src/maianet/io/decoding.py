@@ -18,7 +18,7 @@ from PIL import ExifTags, Image
 
 from maianet.errors import InputError, MaianetError
 
-Pixels = NDArray[Any]
+type Pixels = NDArray[Any]
 """Grey or RGB, of any number type."""
 
 MAX_PIXELS = 170_000_000
@@ -42,7 +42,7 @@ def reading(name: object, part: str = "the picture") -> Iterator[None]:
     """Turn whatever the system or a decoder raises into one line that names the file."""
     try:
         yield
-    except (MaianetError, MemoryError):
+    except MaianetError, MemoryError:
         raise
     except Image.DecompressionBombError as error:
         raise _too_large(name) from error

@@ -29,7 +29,7 @@ class FlirFile:
     records: dict[int, bytes]
 
     @classmethod
-    def parse(cls, name: str, app1: list[bytes]) -> "FlirFile | None":
+    def parse(cls, name: str, app1: list[bytes]) -> FlirFile | None:
         """Join the APP1 segments and split them into records. None if there are none."""
         parts = find(app1, b"FLIR\0")
         if not parts:
@@ -110,7 +110,7 @@ class FlirFile:
             table = np.where((own > 0) & (kelvin > 0) & (kelvin < 1e4), kelvin, np.nan)
         if np.isnan(table).all():
             return None
-        return (table - _ZERO_CELSIUS).astype(np.float32).take(counts - lowest)
+        return np.asarray(table - _ZERO_CELSIUS, np.float32)[counts - lowest]
 
     def photo(self) -> Picture:
         """The visible picture taken with the thermal one."""

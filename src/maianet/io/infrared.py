@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from maianet.io.pictures import Source, name_of, read_pixels, read_visible
 from maianet.io.segments import APP1, read_segments
 from maianet.io.tags import CameraTags
 
-Matrix = NDArray[np.float64]
+type Matrix = NDArray[np.float64]
 
 
 class _Photo(NamedTuple):
@@ -43,7 +43,6 @@ class Infrared:
     camera: str | None = None
     """The camera's name if `counts` is a camera file's raw data, and None otherwise."""
     _load_photo: Callable[[], _Photo] = field(default=_Photo, repr=False)
-    _loaded: list[_Photo] = field(default_factory=list, init=False, repr=False)
 
     @property
     def unit(self) -> str:
@@ -67,12 +66,9 @@ class Infrared:
         """Quarter turns to the left that stand `photo` up as the camera displayed it."""
         return self._photo.turns
 
-    @property
+    @cached_property
     def _photo(self) -> _Photo:
-        # Not cached_property, whose lock in Python 3.11 lets one thread at a time decode a photo.
-        if not self._loaded:
-            self._loaded.append(self._load_photo())
-        return self._loaded[0]
+        return self._load_photo()
 
 
 def read_infrared(source: Source | Infrared) -> Infrared:
@@ -125,7 +121,7 @@ def _display_turns(path: str, counts: Pixels) -> int:
 
     def edges(picture: Pixels) -> Floats:
         small = cv2.resize(picture.astype(np.float32), (48, 48), interpolation=cv2.INTER_AREA)
-        slopes = np.hypot(*np.gradient(np.atleast_3d(small), axis=(0, 1))).sum(2)
+        slopes = np.linalg.norm(np.gradient(np.atleast_3d(small), axis=(0, 1)), axis=0).sum(2)
         strength: Floats = np.sqrt(slopes[6:-6, 6:-6])  # Readings and logos line the border.
         strength -= strength.mean()
         return strength

@@ -14,7 +14,7 @@ from maianet.io.encoding import write_picture
 
 __all__ = ["Source", "name_of", "read_pixels", "read_visible", "widened_bytes", "write_picture"]
 
-Source = Pixels | str | os.PathLike[str] | Image.Image
+type Source = Pixels | str | os.PathLike[str] | Image.Image
 
 
 def name_of(source: Source, role: str) -> str:
@@ -69,7 +69,7 @@ def widened_bytes(pixels: Pixels) -> Picture | None:
         return pixels * np.uint8(255)
     for step in (257, 256, 1 / 255) if pixels.dtype.kind == "f" else (257, 256):
         if holds_bytes(pixels, step):
-            return np.rint(pixels / np.float32(step)).astype(np.uint8)
+            return np.asarray(np.rint(pixels / np.float32(step)), np.uint8)
     return None
 
 

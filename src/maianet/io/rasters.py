@@ -28,8 +28,8 @@ with needs_extra("geo"):
     from rasterio.windows import Window
 
 MAX_SIDE = 200_000
-Mask = NDArray[np.bool_]
-Box = tuple[int, int, int, int]
+type Mask = NDArray[np.bool_]
+type Box = tuple[int, int, int, int]
 """Left, top, right and bottom, the last two exclusive."""
 
 _RGB = ColorInterp.red, ColorInterp.green, ColorInterp.blue
@@ -90,10 +90,11 @@ class Raster:
         scale, offset = self._source.scales[0], self._source.offsets[0]
         return np.asarray(values * scale + (offset - zero), np.float32)
 
-    def matrix_to(self, other: "Raster") -> Matrix:
+    def matrix_to(self, other: Raster) -> Matrix:
         """The map from these pixels to those of `other`, which has the same coordinate system."""
         own, others = (np.reshape(one.dataset.transform, (3, 3)) for one in (self, other))
-        return translation(-0.5, -0.5) @ np.linalg.solve(others, own) @ translation(0.5, 0.5)
+        corners = np.linalg.solve(others, own)
+        return np.asarray(translation(-0.5, -0.5) @ corners @ translation(0.5, 0.5))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ APP1, APP2, APP3, APP4 = 0xE1, 0xE2, 0xE3, 0xE4
 _START_OF_SCAN = b"\xda"
 _WITHOUT_PAYLOAD = {bytes([marker]) for marker in (0x00, 0x01, *range(0xD0, 0xDA), 0xFF)}
 
-Segments = defaultdict[int, list[bytes]]
+type Segments = defaultdict[int, list[bytes]]
 """Payloads by marker, in file order."""
 
 

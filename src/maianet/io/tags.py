@@ -21,7 +21,7 @@ class CameraTags(NamedTuple):
     """In millimetres, as on 35 mm film."""
 
     @classmethod
-    def parse(cls, app1: list[bytes]) -> "CameraTags":
+    def parse(cls, app1: list[bytes]) -> CameraTags:
         """Read them from a JPEG's APP1 segments."""
         for segment in find(app1, b"Exif\0\0"):
             with suppress(Exception):

@@ -22,7 +22,7 @@ _CAPTIONS = {
     "fused": "Fused by maianet",
 }
 
-Paint = tuple[int, int, int, int]
+type Paint = tuple[int, int, int, int]
 """Red, green, blue and heat."""
 
 

@@ -22,7 +22,7 @@ FUSED = "fused"
 
 PAIRS_PER_PROCESS = 12
 
-Progress = Callable[[int, int], None]
+type Progress = Callable[[int, int], None]
 
 
 class Case(NamedTuple):

@@ -42,7 +42,7 @@ def fuse_frames(
     fps: float | None = None,
     infrared_fps: float | None = None,
     reconnect: float = Timing.reconnect,
-) -> Generator[FusedFrame, None, None]:
+) -> Generator[FusedFrame]:
     """Fuse two videos, folders of frames, cameras or streams, one visible frame at a time.
 
     Damaged footage gives its good frames, and then raises `InputError`.
@@ -61,7 +61,7 @@ def fuse_frames(
 
 def fuse_footage(
     footage: Footage, fuser: Fuser, notify: Callable[[str], None] = lambda _: None
-) -> Generator[tuple[float, Planes], None, None]:
+) -> Generator[tuple[float, Planes]]:
     """`notify` hears when the infrared ends or pauses, and the visible goes on alone."""
     loader = _Loader(footage)
     rig, box = _align(footage, fuser, loader)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -23,8 +23,6 @@ from maianet.io.infrared import Infrared
 from maianet.io.outputs import check_distinct, check_output
 from maianet.io.pictures import read_visible
 from maianet.io.rasters import Box, Mask, Raster, open_rasters, write_raster
-
-Values = TypeVar("Values", bound=NDArray[Any])
 
 WINDOW = 2048
 _STYLE_MARGIN = 32
@@ -192,7 +190,7 @@ def _is_empty(box: Box) -> bool:
     return box[2] <= box[0] or box[3] <= box[1]
 
 
-def _filled(values: Values, valid: Mask) -> Values:
+def _filled[Values: NDArray[Any]](values: Values, valid: Mask) -> Values:
     """Each gap takes the nearest data, so that a model sees no edge where the data ends."""
     if valid.all() or not valid.any():
         return values

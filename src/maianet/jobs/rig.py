@@ -22,9 +22,9 @@ from maianet.io.pictures import Source, write_picture
 SAMPLES = 8
 """The most pairs that are solved jointly. They are spread evenly over those given."""
 
-Infrareds = Source | Infrared | list[Source | Infrared]
-Visibles = Source | list[Source] | None
-Matches = str | os.PathLike[str] | ArrayLike | None
+type Infrareds = Source | Infrared | list[Source | Infrared]
+type Visibles = Source | list[Source] | None
+type Matches = str | os.PathLike[str] | ArrayLike | None
 
 
 @dataclass(frozen=True)

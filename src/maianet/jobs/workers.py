@@ -9,21 +9,17 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from typing import TypeVar
 
 import cv2
 
 from maianet.errors import InputError, MaianetError, needs_extra
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
 
 
 def cores() -> int:
     """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @contextmanager
@@ -37,7 +33,7 @@ def opencv_threads(count: int) -> Iterator[None]:
         cv2.setNumThreads(before)
 
 
-def run_each(
+def run_each[Item, Result](
     work: Callable[[Item], Result],
     items: Sequence[Item],
     scheduler: str | None = None,
@@ -63,7 +59,7 @@ def run_each(
             pool.shutdown(cancel_futures=True)
 
 
-def ahead(items: Iterator[Item], depth: int = 3) -> Generator[Item, None, None]:
+def ahead[Item](items: Iterator[Item], depth: int = 3) -> Generator[Item]:
     """Yield `items`, none of which is None, while a thread makes the next `depth` of them."""
     with ThreadPoolExecutor(1) as pool:
         coming = deque(pool.submit(next, items, None) for _ in range(depth))
@@ -92,7 +88,7 @@ def _follow_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _attempt(work: Callable[[Item], Result], item: Item) -> Result | MaianetError:
+def _attempt[Item, Result](work: Callable[[Item], Result], item: Item) -> Result | MaianetError:
     try:
         return work(item)
     except MaianetError as error:
@@ -101,7 +97,7 @@ def _attempt(work: Callable[[Item], Result], item: Item) -> Result | MaianetErro
         return MaianetError(f"{item}: out of memory. Run fewer at a time, with --workers.")
 
 
-def _on_cluster(
+def _on_cluster[Item, Result](
     attempt: Callable[[Item], Result | MaianetError], items: Sequence[Item], scheduler: str
 ) -> Iterator[tuple[Item, Result | MaianetError]]:
     with needs_extra("cluster"):

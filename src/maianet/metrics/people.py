@@ -10,7 +10,7 @@ from maianet.errors import InputError
 from maianet.io.decoding import Pixels, reading
 from maianet.io.pictures import Source, name_of, read_pixels
 
-Mask = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 
 PERSON = 2
 """The label of people in MSRS and MFNet."""

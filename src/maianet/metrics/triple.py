@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from maianet.arrays import Floats, Picture
 from maianet.metrics.windows import runs
-
-Shared = TypeVar("Shared")
 
 
 class Triple:
@@ -21,7 +19,7 @@ class Triple:
         self.planes: Picture = np.stack([infrared, visible, fused])
         self._shared: dict[object, Any] = {}
 
-    def shared(self, work: Callable[["Triple"], Shared]) -> Shared:
+    def shared[Shared](self, work: Callable[[Triple], Shared]) -> Shared:
         """`work(self)`, worked out once for all the metrics that ask for it."""
         if work not in self._shared:
             self._shared[work] = work(self)

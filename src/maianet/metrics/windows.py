@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
-Window = tuple[float, ...]
+type Doubles = NDArray[np.float64]
+type Window = tuple[float, ...]
 """One axis of a separable window."""
 
 TILE_HEIGHT, TILE_WIDTH = 64, 96

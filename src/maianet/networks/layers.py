@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-Pool = Callable[[Tensor], Tensor]
+type Pool = Callable[[Tensor], Tensor]
 """Takes the whole-picture mean of features, as `gap` does."""
 
 SLOPE = 0.2

@@ -87,7 +87,7 @@ def noise(pairs: Floats, random: Generator) -> None:
     pairs[:, side] += random.uniform(1, 5) * random.standard_normal(pairs[:, 0].shape, np.float32)
 
 
-Change = Callable[[Floats, Generator], None]
+type Change = Callable[[Floats, Generator], None]
 
 CHOICES: list[dict[Change, float]] = [
     {stretched: 0.4, dull: 0.12},

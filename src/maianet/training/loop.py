@@ -21,7 +21,7 @@ from maianet.training.patches import Patches
 CHECKPOINT_SECONDS = 30
 CURVE_POINTS = 200
 
-Progress = Callable[[str, int, int, dict[str, float]], None]
+type Progress = Callable[[str, int, int, dict[str, float]], None]
 """Is told the stage, its steps done, its steps in all, and new validation scores if any."""
 
 

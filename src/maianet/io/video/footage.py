@@ -89,7 +89,7 @@ class LiveFootage:
                 yield moment
 
 
-Footage = Recorded | LiveFootage
+type Footage = Recorded | LiveFootage
 
 
 @contextmanager

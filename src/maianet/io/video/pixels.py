@@ -15,7 +15,7 @@ with needs_extra("video"):
     from av.video.plane import VideoPlane
     from av.video.reformatter import ColorRange, VideoReformatter
 
-Role = Literal["infrared", "visible", "luminance"]
+type Role = Literal["infrared", "visible", "luminance"]
 """What a frame is read as. "luminance" is a visible frame as `Planes`, where it is stored so."""
 
 # Compression leaves a grey picture's Cb and Cr this far from neutral.

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-Place = str | os.PathLike[str]
+type Place = str | os.PathLike[str]
 
 PIPE = "-"
 CAMERA = "camera:"

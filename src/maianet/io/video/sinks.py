@@ -131,4 +131,4 @@ class FolderSink:
         pass
 
 
-Sink = FileSink | DirectSink | FolderSink
+type Sink = FileSink | DirectSink | FolderSink

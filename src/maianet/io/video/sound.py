@@ -55,7 +55,7 @@ class Sound:
         for track in self._encoded.values():
             self._output.mux(track.drain())
 
-    def _write(self, packet: "av.Packet[av.AudioStream]") -> None:
+    def _write(self, packet: av.Packet[av.AudioStream]) -> None:
         if packet.stream_index in self._copied:
             packet.stream = self._copied[packet.stream_index]
             self._output.mux(packet)
@@ -67,7 +67,7 @@ class Sound:
 
 def _readable(
     source: InputContainer, tracks: tuple[av.AudioStream, ...]
-) -> Iterator["av.Packet[Any]"]:
+) -> Iterator[av.Packet[Any]]:
     """Packets up to any break in the file, which the reader of its frames reports."""
     if tracks:
         with suppress(av.FFmpegError):

@@ -47,7 +47,7 @@ class Moment(NamedTuple):
     weight: float
 
     @classmethod
-    def of(cls, infrared: Frame, visible: Frame, period: float) -> "Moment":
+    def of(cls, infrared: Frame, visible: Frame, period: float) -> Moment:
         """An infrared frame counts for its `period` and a little more. Then it would be a ghost."""
         late = abs(visible.time - infrared.time) - period - HOLD_SECONDS
         return cls(infrared, visible, min(1, max(0, 1 - late / FADE_SECONDS)))
