@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from maianet.metrics.elementary import exp, log
 from maianet.metrics.structure import C2, WINDOW
 from maianet.metrics.triple import Triple
 from maianet.metrics.windows import Doubles, moments, product_sums, smooth, tiles
@@ -57,7 +58,7 @@ def _ideal_mix(sources: NDArray[Any]) -> Doubles:
     consistency = np.minimum((joint + EPS) / (norms[0] + norms[1] + EPS), 1)
     power = np.minimum(np.tan(np.pi / 2 * consistency), 10)
     norms += 0.001
-    mix: Doubles = np.exp(power * np.log(norms / SIZE))
+    mix = exp(power * log(norms / SIZE))
     mix += EPS
     mix /= norms
     length = np.sqrt(_variance_of_mix(mix, squares, dot))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from maianet.metrics.elementary import log
 from maianet.metrics.triple import Triple
 from maianet.metrics.windows import Doubles, gauss, moments, smooth, tiles
 
@@ -40,5 +41,5 @@ def visual_fidelity(triple: Triple) -> float:
 
 def _log_sums(values: Doubles) -> Doubles:
     """Σ log(1 + v) of each picture. The base cancels in the ratio."""
-    sums: Doubles = np.log1p(values, out=values).sum((1, 2))
+    sums: Doubles = log(values + 1).sum((1, 2))
     return sums

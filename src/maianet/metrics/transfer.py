@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from maianet.metrics.elementary import arctan
 from maianet.metrics.triple import Triple, energy, sobel
 from maianet.metrics.windows import runs
 
@@ -22,7 +23,7 @@ def edge_transfer(triple: Triple) -> float:
         # The definition's angle, negated. Where gx = 0, this makes it arctan(−huge) whatever gy is.
         angle = gy + (gx == 0) * gx.dtype.type(1e9)
         angle /= gx - 1e-9
-        np.arctan(angle, out=angle)
+        angle = arctan(angle)
         gx *= gx
         gx += np.square(gy, out=gy)
         strength = np.sqrt(gx, out=gx)
@@ -49,7 +50,7 @@ def artefacts(triple: Triple) -> float:
         steeper = np.flatnonzero(strength[2] > np.maximum(strength[0], strength[1]))
         strength = strength.take(steeper, axis=1)
         gx, gy = run.take(steeper, axis=2).astype(np.float64)
-        angle = np.arctan(gx / (gy + 1e-30))
+        angle = arctan(gx / (gy + 1e-30))
         agreement = np.abs(np.abs(angle[:2] - angle[2]) / RIGHT_ANGLE - 1)
         loss = _damping(strength[:2] / strength[2], -19, 0.5) * _damping(agreement, -22, 0.5)
         lost += ((1 - np.sqrt(0.9999 * 0.9995 / loss)) * weight.take(steeper, axis=1)).sum()

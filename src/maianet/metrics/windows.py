@@ -13,7 +13,8 @@ type Window = tuple[float, ...]
 
 TILE_HEIGHT, TILE_WIDTH = 64, 96
 RUN = 16384
-BLOCK = 16
+BLOCK = 8
+"""Larger blocks multiply more zeros, and make BLAS start threads that cost more than they save."""
 
 
 def gauss(size: int, sigma: float, *, unit_sum: bool = True) -> Window:
