@@ -70,6 +70,7 @@ class Stages:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
+        options.enable_mem_pattern = False  # It adds a third to the memory of tiles, for no speed.
         # Threads that spin after a run would take the cores from the next step.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.add_external_initializers(graph.weights, [self._weights[n] for n in graph.weights])
