@@ -1,7 +1,5 @@
 """The command line. Each command is the function `<name>` of the file `<name>.py`."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -20,7 +18,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     # Start-up is most of the time that one pair takes, so only the command that runs is imported.
     names = [name for name in COMMANDS if name in arguments[:1]] or COMMANDS
-    atexit.register(gc.freeze)  # A last collection at exit would add a tenth to one pair's time.
     try:
         _application(names)(arguments, prog_name="maianet")
     except (MaianetError, OSError) as error:
